@@ -1,0 +1,1 @@
+"""What every part of the package shares: random draws, compilation, workers and settings."""

@@ -1,0 +1,138 @@
+"""Compile plain Python with Numba, and keep the package's own kernels on disk safely.
+
+A *formula* or *routine* stays a Python function, which Mesa calls as it is, and also compiles
+into any *kernel* that calls it. Kernels are called from Python only, never from each other.
+"""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from types import CodeType, FunctionType
+from typing import Any, TypeVar, cast
+from weakref import WeakSet
+
+import numba
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+logger = logging.getLogger("socialddm")
+
+_LAYERS = ("core", "ddm", "rules", "bandit", "foraging", "likelihood", "design")
+_compilable: WeakSet[Callable[..., Any]] = WeakSet()
+
+
+def formula(function: F) -> F:
+    """Mark a small function that allocates nothing, to be inlined into kernels."""
+    _compilable.add(function)
+    return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+
+
+def routine(function: F) -> F:
+    """Mark a larger function of numbers and arrays, which kernels call without inlining.
+
+    Closures must be formulas: two routines of one name would share one symbol in the cache.
+    """
+    _compilable.add(function)
+    return register_jitable(forceinline=False, error_model="numpy")(function)
+
+
+def adopt(function: F) -> F:
+    """Make a user's plain function, and the plain functions that it calls, into formulas."""
+    for reached in reachable(function):
+        if reached not in _compilable and not _is_library(reached):
+            formula(reached)
+    return function
+
+
+def reachable(function: Callable[..., Any]) -> list[FunctionType]:
+    """A function and those that it calls by name, short of library code."""
+    found = [cast(FunctionType, getattr(function, "py_func", function))]
+    for caller in found:
+        if _is_library(caller):
+            continue
+        values = [caller.__globals__.get(name) for name in names_in(caller.__code__)]
+        values += [cell.cell_contents for cell in caller.__closure__ or ()]
+        for value in values:
+            value = getattr(value, "py_func", value)
+            if isinstance(value, FunctionType) and value not in found:
+                found.append(value)
+    return found
+
+
+def names_in(code: CodeType) -> Iterator[str]:
+    """The global names and attributes that some code mentions."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from names_in(constant)
+
+
+def is_ours(function: Callable[..., Any]) -> bool:
+    """Whether a function is the package's own, so that the source digest covers it."""
+    return (function.__module__ or "").startswith("socialddm.")
+
+
+def kernel(function: F, identity: object = "", *, on_disk: bool = True) -> F:
+    """Compile a function when it is first called. It releases the GIL, so threads can share work.
+
+    A closure must give as `identity` all that it closes over, in a form with a stable `repr`.
+    One that reaches a user's code must not go `on_disk`, as we could not tell when that changed.
+    """
+    # Numba names cache files and symbols after __qualname__ and notices edits to one file only.
+    # Without this digest, it can hand back another model's code, or stale code.
+    digest = hashlib.sha256(f"{_source_digest(function.__module__)}{identity!r}".encode())
+    function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:20]}"
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher._cache = _NoCache()
+    if on_disk:
+        with suppress(RuntimeError):  # nowhere to write
+            dispatcher._cache = _DiskCache(function)
+    return cast(F, dispatcher)
+
+
+def _is_library(function: FunctionType) -> bool:
+    package = (function.__module__ or "").partition(".")[0]
+    return package in ("numpy", "scipy", "numba") or function.__module__ in _PRIMITIVES
+
+
+_PRIMITIVES = ("socialddm.core.draws", "socialddm.core.maths", "socialddm.core.lanes")
+
+
+@cache
+def _source_digest(module: str) -> str:
+    """A digest of all the source that a module may import."""
+    layer = [*module.split("."), ""][1]
+    layers = _LAYERS[: _LAYERS.index(layer) + 1] if layer in _LAYERS else _LAYERS
+    digest = hashlib.sha256()
+    for name in layers:
+        for path in sorted((Path(__file__).parents[1] / name).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+class _NoCache(numba.core.caching.NullCache):
+    def load_overload(self, sig: Any, target_context: Any) -> None:
+        logger.info("Compiling. This is needed once in each process.")
+
+
+class _DiskCache(FunctionCache):
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        # Numba would add a pickle of the closure, which differs from one process to the next.
+        return sig, codegen.magic_tuple()
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        found = super().load_overload(sig, target_context)
+        # Two processes that save different signatures at once can cross index and data.
+        if found is not None and tuple(found.signature.args) == tuple(sig):
+            return found
+        logger.info("Compiling. This is needed only the first time.")
+        return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk costs the next run time, and nothing else
+            super().save_overload(sig, data)

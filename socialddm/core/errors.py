@@ -1,0 +1,28 @@
+"""The error that a user's mistake raises, and help in wording it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A file, setting or argument is wrong. The message says where, and what to do about it."""
+
+
+def listed(items: Iterable[object], conjunction: str = "and", most: int = 20) -> str:
+    """Join items as prose: 'a, b and c'."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[:most], f"{len(words) - most:,} more"]
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def unknown(what: str, name: object, known: Iterable[object]) -> InputError:
+    """The error for a name that is not among the known ones, suggesting the nearest."""
+    names = {str(item).lower(): str(item) for item in known}
+    nearest = get_close_matches(str(name).lower(), names, n=1)
+    if nearest:
+        return InputError(f"Unknown {what} '{name}'. Did you mean '{names[nearest[0]]}'?")
+    advice = f" Choose from {listed(names.values(), 'or')}." if names else ""
+    return InputError(f"Unknown {what} '{name}'.{advice}")

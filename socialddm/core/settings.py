@@ -1,0 +1,44 @@
+"""Checked settings, whose errors name the key and suggest the nearest one."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from socialddm.core.errors import InputError, unknown
+
+
+class Settings(BaseModel):
+    """A table of a scenario. Build one with `checked`; validators raise `InputError`."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, arbitrary_types_allowed=True
+    )
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any]) -> Self:
+        """The settings, or an `InputError` with a line for each wrong key."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise InputError("\n".join(map(_explain, error.errors()))) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        if isinstance(values, Mapping) and cls.model_config["extra"] == "forbid":
+            for key in values:
+                if key not in cls.model_fields:
+                    raise unknown("key", key, cls.model_fields)
+        return values
+
+
+def _explain(error: Any) -> str:
+    where = ".".join(map(str, error["loc"]))
+    if error["type"] == "missing":
+        return f"{where} is missing."
+    if error["type"] == "value_error":
+        message = str(error["ctx"]["error"])
+    else:
+        message = f"{error['msg']}, not {error['input']!r}."
+    return f"{where}: {message}" if where else message

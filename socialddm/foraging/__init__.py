@@ -1,0 +1,1 @@
+"""Foraging, alone and together."""
