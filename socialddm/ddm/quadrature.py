@@ -1,0 +1,101 @@
+"""One integral of the density over time serves `st0`, the distribution function and its tail."""
+
+import math
+
+import numpy as np
+from numpy.polynomial.legendre import leggauss, legvander
+
+from socialddm.core.compiled import formula, routine
+from socialddm.core.maths import exp
+from socialddm.ddm.series import Passage, envelope, from_image, from_point, peak
+from socialddm.ddm.special import accumulate
+
+_NODES, _WEIGHTS = leggauss(16)
+# The integrand's two highest Legendre coefficients. The rule's error is about their square.
+_EVEN, _ODD = np.ascontiguousarray(15 * _WEIGHTS * legvander(_NODES, 15).T[14:])
+_STARTS, _SHARES = leggauss(8)
+
+_TOLERANCE = 3e-5
+_WIDEST = 3.0  # panel, in log time
+_DEPTH = 30.0  # below the envelope's peak, where the rest is negligible
+HOPELESS = -1e11  # a log density whose rounding error outweighs all that the envelope omits
+
+
+@routine
+def log_integral(way: Passage, low: float, high: float, base: float, slope: float) -> float:
+    """The log integral of density × (base + slope × (time − low)) from `low` to `high`.
+
+    Gauss-Legendre panels in log time spread out from the peak until nothing is left.
+    """
+    centre = min(max(peak(way), low), high)
+    top = envelope(centre, way)
+    if not top > HOPELESS:
+        return top
+    if high < 12.0 * low and envelope(high, way) > top - 8.0:
+        centre = high  # one panel will probably do
+    tolerance = _TOLERANCE - 1e-13 * top
+    total = 0.0
+    for direction in (-1.0, 1.0):
+        gap = (centre - low) / max(low, 1e-300) if direction < 0 else (high - centre) / centre
+        left, time, step = math.log1p(gap), centre, _WIDEST
+        while left > 0 and step > 1e-15:
+            step = min(step, left)
+            end = time * math.exp(direction * step)
+            depth = top - envelope(end, way)
+            if depth > 2 * _DEPTH:
+                step *= 0.75
+                continue
+            mean, error = panel(way, time, direction * step, base, slope, low, top)
+            if error * step > tolerance * (total + mean * step):
+                step *= 0.5
+                continue
+            total += mean * step
+            left = 0.0 if depth > _DEPTH else left - step
+            time, step = end, min(2.0 * step, _WIDEST)
+    return top + math.log(total) if total > 0 else -math.inf
+
+
+@routine
+def panel(
+    way: Passage, first: float, step: float, base: float, slope: float, low: float, top: float
+) -> tuple[float, float]:
+    """The mean over log time of time × integrand / exp(top), and a measure of its error."""
+    last = first * math.exp(step)
+    early, late = min(first, last), max(first, last)
+    # By about this much, the log density changes over the range of starts.
+    tilt = abs(way.near / early + way.drift), abs(way.near / late + way.drift)
+    change = way.width * (max(tilt) / (1.0 + way.variance * early) + 2.5 / math.sqrt(early))
+    # The closed form cancels where the change is small or the time long. There, sum over starts.
+    closed = change > 4.0 and late < 1.5
+    if closed:
+        terms = 1 + int(math.sqrt(1.0 + 56.0 * late))
+    else:
+        terms = 8 * (1 + int(min(change / 6.0, 500.0))) if way.width > 0 else 1
+
+    sums = (0.0, 0.0, 0.0)
+    for term in range(terms):
+        if closed:
+            k = -((term + 1) // 2) if term % 2 else term // 2
+            for node in range(16):
+                time = first * exp(0.5 * step * (1.0 + _NODES[node]))
+                density = from_image(time, way, k, top)
+                sums = _add(sums, node, density * time * (base + slope * (time - low)))
+        else:
+            offset = way.width * ((8 * (term // 8) + 4 + 4 * _STARTS[term % 8]) / terms - 0.5)
+            share = 4 * _SHARES[term % 8] / terms if way.width > 0 else 1.0
+            near, far = way.near + offset, way.far - offset
+            for node in range(16):
+                time = first * exp(0.5 * step * (1.0 + _NODES[node]))
+                exponent, factor = from_point(time, near, far, way.drift, way.variance)
+                density = share * factor * exp(exponent - top)
+                sums = _add(sums, node, density * time * (base + slope * (time - low)))
+    return 0.5 * sums[0], 0.5 * (abs(sums[1]) + abs(sums[2]))
+
+
+@formula
+def _add(sums: tuple[float, float, float], node: int, value: float) -> tuple[float, float, float]:
+    return (
+        accumulate(sums[0], value * _WEIGHTS[node]),
+        accumulate(sums[1], value * _EVEN[node]),
+        accumulate(sums[2], value * _ODD[node]),
+    )
