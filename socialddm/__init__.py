@@ -9,10 +9,10 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "core.errors",
     "fit": "likelihood.fitting",
-    "load": "study",
+    "load": "study.result",
     "log_likelihood": "likelihood.fitting",
     "read_trials": "likelihood.reading",
-    "run": "study",
+    "run": "study.running",
 }
 _PACKAGES = ("bandit", "ddm", "design", "foraging", "plots", "rules")
 

@@ -1,6 +1,7 @@
 """Checked settings, whose errors name the key and suggest the nearest one."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -16,10 +17,13 @@ class Settings(BaseModel):
     )
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any]) -> Self:
-        """The settings, or an `InputError` with a line for each wrong key."""
+    def checked(cls, values: Mapping[str, Any], folder: Path | None = None) -> Self:
+        """The settings, or an `InputError` with a line for each wrong key.
+
+        Validators find in `info.context["folder"]` where relative file names start from.
+        """
         try:
-            return cls.model_validate(values)
+            return cls.model_validate(values, context={"folder": folder or Path()})
         except ValidationError as error:
             raise InputError("\n".join(map(_explain, error.errors()))) from None
 

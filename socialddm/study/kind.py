@@ -24,7 +24,7 @@ class Panel(NamedTuple):
 
 
 class Kind(Settings):
-    """One condition of a scenario: its keys, less `kind`, `description` and `sweep`.
+    """One condition of a scenario: its keys, less `kind`, `description`, `sweep`, `conditions`.
 
     It has a `seed`. A unit's draws depend on that and on the unit's number alone, so conditions
     share random numbers, and any unit can be replayed.

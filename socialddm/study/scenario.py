@@ -1,0 +1,99 @@
+"""A scenario with its overrides applied, its sweep expanded and every condition checked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from socialddm.core.errors import InputError, unknown
+from socialddm.study.keys import first
+from socialddm.study.kind import Kind
+from socialddm.study.kinds import find_kind
+from socialddm.study.shipped import locate, read_toml
+from socialddm.study.sweep import Variant, cell, variants
+
+Source = str | PathLike[str] | Mapping[str, Any]
+
+_COMMON_KEYS = ("kind", "description", "sweep", "conditions")
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One cell of a scenario. Without a sweep there is one, labelled with the scenario's name."""
+
+    label: str  # its entry in the `condition` column of every table
+    values: dict[str, Any]  # the keys that vary between conditions, as in their columns
+    kind: Kind  # all its settings; `kind.simulate(range(1), "ensemble")` replays its first unit
+    name: str | None = None  # if it comes from a `[[conditions]]` table
+    first_unit: int = 0  # what the tables add to the numbers of its units
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """What is to be run."""
+
+    name: str
+    description: str
+    kind: str
+    folder: Path
+    conditions: tuple[Condition, ...]
+
+
+def resolve(source: Source, overrides: Mapping[str, Any]) -> Scenario:
+    """Read and check a scenario given as a shipped name, a path or a dict."""
+    if isinstance(source, Mapping):
+        return _checked("scenario", Path.cwd(), source, overrides)
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"A scenario is a shipped name, a path or a dict, not {source!r}.")
+    path = locate(source if isinstance(source, str) else Path(source))
+    keys = read_toml(path)
+    try:
+        return _checked(path.stem, path.absolute().parent, keys, overrides)
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+
+
+def _checked(
+    name: str, folder: Path, keys: Mapping[str, Any], overrides: Mapping[str, Any]
+) -> Scenario:
+    keys, overrides = dict(keys), dict(overrides)
+    kind = overrides.pop("kind", keys.pop("kind", "bandit"))
+    description = overrides.pop("description", keys.pop("description", ""))
+    if not isinstance(description, str):
+        raise InputError(f"description must be text in quotes, not {description!r}.")
+    kind_class = find_kind(kind)
+    conditions, units = [], 0
+    for variant in variants(keys, overrides):
+        settings = _settings(kind_class, variant, folder)
+        label = variant.label or name
+        conditions.append(
+            Condition(label, _values(variant, settings), settings, variant.name, units)
+        )
+        units += settings.units
+    kind_name = getattr(kind, "__name__", kind)
+    return Scenario(name, description.strip(), kind_name, folder, tuple(conditions))
+
+
+def _settings(kind: type[Kind], variant: Variant, folder: Path) -> Kind:
+    try:
+        return kind.checked(variant.settings, folder)
+    except InputError as error:
+        if meant := get_close_matches(_stray_key(kind, variant), _COMMON_KEYS, n=1, cutoff=0.8):
+            raise unknown("key", _stray_key(kind, variant), meant) from None
+        where = f"\nThis is in the condition '{variant.label}'." if variant.label else ""
+        raise InputError(f"{error}{where}") from None
+
+
+def _stray_key(kind: type[Kind], variant: Variant) -> str:
+    return next((str(key) for key in variant.settings if key not in kind.model_fields), "")
+
+
+def _values(variant: Variant, settings: Kind) -> dict[str, Any]:
+    """The varied keys. One that a named condition leaves alone has its value or its default."""
+    values = dict(variant.values)
+    for key in [key for key, value in values.items() if value is None]:
+        given = first(variant.settings, key)
+        values[key] = cell(first(settings.model_dump(), key) if given is None else given)
+    return values
