@@ -1,0 +1,83 @@
+"""Columns of text, and the numbers that people spell in them."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+TEXT = "string[pyarrow]"
+NO_VALUE = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "--", "–", "—", ".", "[]")
+NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+_SPACERS = "[ '’\u00a0\u202f]"
+
+
+def plain_name(name: object) -> str:
+    """A column's name without letter case, spaces or punctuation: 'Subj. ID' is 'subjid'."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
+
+
+def is_empty(text: pd.Series) -> pd.Series:
+    """Which cells are blank, or say that they have no value."""
+    return text.str.lower().isin(NO_VALUE)
+
+
+def numbers_in(text: pd.Series) -> np.ndarray:
+    """The cells as floats, NaN where a cell is no number."""
+    numeric = text.where(text.str.fullmatch(NUMBER))
+    return numeric.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+
+
+def typed(text: pd.Series) -> pd.Series:
+    """A column as numbers or truth values, if all of it is; blanks become missing."""
+    filled = text[~is_empty(text)]
+    # Padded and very long numbers are names, which arithmetic would spoil.
+    if _all_match(filled, NUMBER) and not filled.str.fullmatch(r"0\d+|\d{16,}").any():
+        whole = len(filled) == len(text) and _all_match(filled, r"[+-]?\d{1,15}")
+        return pd.Series(numbers_in(text), text.index).astype(int if whole else float)
+    if _all_match(text, "(?i:true|false)"):
+        return (text.str.lower() == "true").astype(bool)
+    return text.astype(str).where((text != "").to_numpy(bool))
+
+
+def respelt(text: pd.Series, decimal_comma: bool) -> pd.Series:
+    """A column of numbers with decimal points and no thousands marks; other columns unchanged.
+
+    The whole column decides what a mark means. Where it cannot, as with 1,234 alone,
+    `decimal_comma` does if it is true. Otherwise the text is left for its reader to refuse.
+    """
+    spelling = rf"[+−-]?(?:[\d.,]|{_SPACERS}\d{{3}})*\d[.,]?(?:[eE][+-]?\d+)?"
+    numeric = text.str.fullmatch(spelling)
+    if not numeric.any():
+        return text
+    cells = text[numeric]
+    if not decimal_comma and not cells.str.contains(f"[,−]|{_SPACERS}").any():
+        return text
+    cells = cells.str.replace("−", "-").str.replace(_SPACERS, "", regex=True)
+    for thousands, decimal in (",.", ".,"):
+        if _marks_thousands(cells, thousands, decimal):
+            cells = cells.str.replace(thousands, "").str.replace(decimal, ".")
+            break
+    else:
+        if decimal_comma or not _all_match(cells[cells.str.contains(",")], _grouped(",", ".")):
+            cells = cells.str.replace(",", ".")
+    return text.mask(numeric, cells.where(cells.str.fullmatch(NUMBER), text[numeric]))
+
+
+def _marks_thousands(cells: pd.Series, mark: str, decimal: str) -> bool:
+    has_mark = cells.str.contains(mark, regex=False)
+    marked = cells[has_mark]
+    if marked.empty or not _all_match(marked, _grouped(mark, decimal)):
+        return False
+    if marked.str.contains("[.,].*[.,]").any():
+        return True
+    # Beside 652 and 980, 1,655 is a thousand and more.
+    return cells[~has_mark & cells.str.fullmatch(r"[+-]?[1-9]\d\d")].nunique() >= 2
+
+
+def _grouped(mark: str, decimal: str) -> str:
+    return rf"[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{decimal}]\d+)?"
+
+
+def _all_match(text: pd.Series, pattern: str) -> bool:
+    return bool(text.head(20).str.fullmatch(pattern).all() and text.str.fullmatch(pattern).all())
