@@ -7,6 +7,8 @@ from socialddm.core.maths import log
 from socialddm.ddm.quadrature import HOPELESS, log_integral, panel
 from socialddm.ddm.series import envelope, from_point, passage_to
 
+_TOLERANCE = 1e-5
+
 
 @formula
 def log_simple_density(
@@ -39,7 +41,7 @@ def log_density(
     if window > 1e-12 * time:
         low = max(time - window, 0.0)
         width = time - low if low > 0 else window  # as rounded, for a narrow window
-        return log_integral(way, low, time, 1.0, 0.0) + math.log(rate / width)
+        return log_integral(way, low, time, 1.0, 0.0, _TOLERANCE) + math.log(rate / width)
     top = envelope(time, way)
     if top < HOPELESS:
         return top

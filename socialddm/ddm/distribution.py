@@ -7,6 +7,8 @@ from socialddm.core.maths import log_add
 from socialddm.ddm.quadrature import log_integral
 from socialddm.ddm.series import passage_to
 
+_TOLERANCE = 1e-7
+
 
 @routine
 def log_cumulative(
@@ -21,9 +23,11 @@ def log_cumulative(
         return -math.inf
     # A decision before `low` has been answered, whatever the non-decision time.
     low = max(time - window, 0.0)
-    total = log_integral(way, 0.0, low, 1.0, 0.0) if low > 0 else -math.inf
+    total = log_integral(way, 0.0, low, 1.0, 0.0, _TOLERANCE) if low > 0 else -math.inf
     if low < time:
-        total = log_add(total, log_integral(way, low, time, (time - low) / window, -1.0 / window))
+        total = log_add(
+            total, log_integral(way, low, time, (time - low) / window, -1.0 / window, _TOLERANCE)
+        )
     return min(total, 0.0)
 
 
@@ -40,8 +44,20 @@ def log_survival(
     total = -math.inf
     for upper in (False, True):
         way = passage_to(upper, v, a, z, sv, sz, s)
-        total = log_add(total, log_integral(way, time, math.inf, 1.0, 0.0))
+        total = log_add(total, log_integral(way, time, math.inf, 1.0, 0.0, _TOLERANCE))
         if low < time:
             base = max(1.0 - time / window, 0.0)
-            total = log_add(total, log_integral(way, low, time, base, 1.0 / window))
+            total = log_add(total, log_integral(way, low, time, base, 1.0 / window, _TOLERANCE))
     return min(total, 0.0)
+
+
+@routine
+def mean_time(
+    upper: bool, v: float, a: float, z: float, t0: float,
+    sv: float, sz: float, st0: float, s: float,
+) -> float:  # fmt: skip
+    """The mean time of the responses at one bound."""
+    way = passage_to(upper, v, a, z, sv, sz, s)
+    moment = log_integral(way, 0.0, math.inf, 0.0, 1.0, _TOLERANCE)
+    mass = log_integral(way, 0.0, math.inf, 1.0, 0.0, _TOLERANCE)
+    return t0 + 0.5 * st0 + math.exp(moment - mass) * (a / s) ** 2

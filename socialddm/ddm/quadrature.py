@@ -15,17 +15,19 @@ _NODES, _WEIGHTS = leggauss(16)
 _EVEN, _ODD = np.ascontiguousarray(15 * _WEIGHTS * legvander(_NODES, 15).T[14:])
 _STARTS, _SHARES = leggauss(8)
 
-_TOLERANCE = 3e-5
 _WIDEST = 3.0  # panel, in log time
 _DEPTH = 30.0  # below the envelope's peak, where the rest is negligible
 HOPELESS = -1e11  # a log density whose rounding error outweighs all that the envelope omits
 
 
 @routine
-def log_integral(way: Passage, low: float, high: float, base: float, slope: float) -> float:
+def log_integral(
+    way: Passage, low: float, high: float, base: float, slope: float, tolerance: float
+) -> float:
     """The log integral of density × (base + slope × (time − low)) from `low` to `high`.
 
-    Gauss-Legendre panels in log time spread out from the peak until nothing is left.
+    Gauss-Legendre panels in log time spread out from the peak until nothing is left. The
+    relative error is usually the square of `tolerance`, and below it in any case.
     """
     centre = min(max(peak(way), low), high)
     top = envelope(centre, way)
@@ -33,13 +35,13 @@ def log_integral(way: Passage, low: float, high: float, base: float, slope: floa
         return top
     if high < 12.0 * low and envelope(high, way) > top - 8.0:
         centre = high  # one panel will probably do
-    tolerance = _TOLERANCE - 1e-13 * top
-    total = 0.0
+    tolerance -= 1e-13 * top  # rounding error grows with the exponent
+    total, widest = 0.0, _resolving_step(way)
     for direction in (-1.0, 1.0):
         gap = (centre - low) / max(low, 1e-300) if direction < 0 else (high - centre) / centre
-        left, time, step = math.log1p(gap), centre, _WIDEST
+        left, time, step = math.log1p(gap), centre, widest
         while left > 0 and step > 1e-15:
-            step = min(step, left)
+            step = min(step, left, widest)
             end = time * math.exp(direction * step)
             depth = top - envelope(end, way)
             if depth > 2 * _DEPTH:
@@ -51,8 +53,21 @@ def log_integral(way: Passage, low: float, high: float, base: float, slope: floa
                 continue
             total += mean * step
             left = 0.0 if depth > _DEPTH else left - step
-            time, step = end, min(2.0 * step, _WIDEST)
+            time, step = end, 2.0 * step
     return top + math.log(total) if total > 0 else -math.inf
+
+
+@formula
+def _resolving_step(way: Passage) -> float:
+    """With a strong drift, the density falls off a cliff at each end of the range of starts.
+
+    This step is short enough that no cliff can hide between a panel's last node and its end.
+    """
+    if way.width == 0 or way.drift > -1.0:
+        return _WIDEST
+    highest = way.near + 0.5 * way.width
+    cliff = math.sqrt(1.0 / highest - way.variance / way.drift) / math.sqrt(-way.drift)
+    return min(max(16.0 * cliff, 0.002), _WIDEST)
 
 
 @routine
@@ -61,17 +76,7 @@ def panel(
 ) -> tuple[float, float]:
     """The mean over log time of time × integrand / exp(top), and a measure of its error."""
     last = first * math.exp(step)
-    early, late = min(first, last), max(first, last)
-    # By about this much, the log density changes over the range of starts.
-    tilt = abs(way.near / early + way.drift), abs(way.near / late + way.drift)
-    change = way.width * (max(tilt) / (1.0 + way.variance * early) + 2.5 / math.sqrt(early))
-    # The closed form cancels where the change is small or the time long. There, sum over starts.
-    closed = change > 4.0 and late < 1.5
-    if closed:
-        terms = 1 + int(math.sqrt(1.0 + 56.0 * late))
-    else:
-        terms = 8 * (1 + int(min(change / 6.0, 500.0))) if way.width > 0 else 1
-
+    closed, terms = _plan(way, min(first, last), max(first, last))
     sums = (0.0, 0.0, 0.0)
     for term in range(terms):
         if closed:
@@ -90,6 +95,24 @@ def panel(
                 density = share * factor * exp(exponent - top)
                 sums = _add(sums, node, density * time * (base + slope * (time - low)))
     return 0.5 * sums[0], 0.5 * (abs(sums[1]) + abs(sums[2]))
+
+
+@formula
+def _plan(way: Passage, early: float, late: float) -> tuple[bool, int]:
+    """Whether to average over starts in closed form, and with how many images or else starts."""
+    if way.width == 0:
+        return False, 1
+    tilt = max(abs(way.near / early + way.drift), abs(way.near / late + way.drift))
+    steepness = tilt / (1.0 + way.variance * early) + 2.5 / math.sqrt(early)
+    if way.far - 0.5 * way.width < 12.0 * late:  # the other bound's image matters
+        steepness += 2.0 / early
+    change = steepness * way.width  # in log density, from one end of the range to the other
+    # The closed form cancels where the time is long, or where nothing changes over a short range.
+    if late > 1.2 or (change < 4.0 and way.width < 0.02):
+        return False, 8 * (1 + int(min(change / 6.0, 500.0)))
+    highest = way.near + 0.5 * way.width
+    reach = math.sqrt(highest * highest + late * (50.0 + 10.0 * late))  # of images that count
+    return True, 1 + int(0.5 * (reach + highest)) + int(0.5 * (reach - highest + way.width))
 
 
 @formula

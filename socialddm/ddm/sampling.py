@@ -3,7 +3,7 @@
 The bound is drawn from its closed form. Given the bound, the time does not depend on the sign of
 the drift, so let the drift point at it. Were there no other bound, the time would be inverse
 Gaussian: draw that, and keep it with the chance that such a path missed the other bound.
-On average this takes at most two attempts, whatever the parameters.
+On average this takes fewer than three attempts, whatever the parameters.
 """
 
 import math
@@ -11,7 +11,7 @@ import math
 from socialddm.core.compiled import formula, routine
 from socialddm.core.draws import Key, derive, normal, uniform
 from socialddm.core.maths import exp
-from socialddm.ddm.series import from_point
+from socialddm.ddm.series import SWITCH, from_point
 
 _DRIFT, _START, _DELAY, _BOUND, _ATTEMPTS = range(5)
 
@@ -23,15 +23,13 @@ def draw_response(
     """Whether the upper bound was reached, and the response time."""
     drift, start, delay = draw_trial(key, v, z, t0, sv, sz, st0)
     drift *= a / (s * s)
-    upper = uniform(derive(key, _BOUND)) < chance_of_upper(drift, start)
-    near, far = (1.0 - start, start) if upper else (start, 1.0 - start)
-    attempt = _ATTEMPTS
+    upper = draw_bound(key, drift, start)
+    attempt = 0
     while True:
-        time = _inverse_gaussian(derive(key, attempt), near, abs(drift))
-        # Written so that NaN ends the loop.
-        if not uniform(derive(key, attempt + 1)) > _chance_of_staying(time, near, far):
-            return upper, delay + time * (a / s) ** 2
-        attempt += 2
+        time = try_time(key, attempt, upper, drift, start)
+        if not time < 0:
+            return upper, delay + time * (a / s) * (a / s)
+        attempt += 1
 
 
 @formula
@@ -47,26 +45,44 @@ def draw_trial(
 
 
 @formula
-def chance_of_upper(drift: float, start: float) -> float:
-    """P(upper), where a = s = 1."""
-    pull = -2.0 * max(abs(drift), 1e-100)
-    ratio = math.expm1(pull * start) / math.expm1(pull)
-    return ratio if drift >= 0 else ratio * exp(pull * (1.0 - start))
+def draw_bound(key: Key, drift: float, start: float) -> bool:
+    """Whether the upper bound is reached, where a = s = 1."""
+    pull = 2.0 * max(abs(drift), 1e-100)
+    behind = start if drift >= 0 else 1.0 - start
+    with_drift = uniform(derive(key, _BOUND)) * _rise(pull) < _rise(pull * behind)
+    return with_drift == (drift >= 0)
 
 
 @formula
-def _inverse_gaussian(key: Key, distance: float, speed: float) -> float:
-    """The time to reach a lone bound (Michael, Schucany and Haas 1976), also at zero speed."""
-    square, product = normal(key) ** 2, 2.0 * distance * speed
-    time = 2.0 * distance**2 / (product + square + math.sqrt(square * (square + 2.0 * product)))
-    if uniform(derive(key, 1)) * (distance + speed * time) <= distance:
-        return time
-    return (distance / speed) ** 2 / time
+def try_time(key: Key, attempt: int, upper: bool, drift: float, start: float) -> float:
+    """One attempt at the decision time, where a = s = 1: −1 if it fails. It vectorises.
 
-
-@formula
-def _chance_of_staying(time: float, near: float, far: float) -> float:
-    """The density with both bounds over the density with one."""
+    `exp` only accepts or rejects, so Python and kernels give the same time to the last bit.
+    """
+    near, far = (1.0 - start, start) if upper else (start, 1.0 - start)
+    first = _ATTEMPTS + 4 * attempt
+    # A squared normal, by the ratio of uniforms (Kinderman and Monahan 1977).
+    height = uniform(derive(key, first))
+    ratio = uniform(derive(key, first + 1)) / height
+    square = (2 / math.e) * ratio * ratio
+    # One of the two inverse Gaussian times that give it (Michael, Schucany and Haas 1976).
+    speed = abs(drift)
+    product = 2.0 * near * speed
+    root = product + square + math.sqrt(square * (square + 2.0 * product))
+    shorter = uniform(derive(key, first + 2)) * (root + product) <= root
+    time = (2.0 * near * near if shorter else root) / (root if shorter else 2.0 * speed * speed)
+    time = max(time, 1e-200)  # from a start on the bound itself
+    # The chance of missing the other bound is the density with both over the density with one.
     exponent, factor = from_point(time, near, far, 0.0, 0.0)
-    lone = near / (time * math.sqrt(math.tau * time))
-    return factor * exp(exponent + 0.5 * near * near / time) / lone
+    exponent = 0.0 if time < SWITCH else exponent + 0.5 * near * near / time
+    both = factor * exp(exponent) * time * math.sqrt(math.tau * time)
+    fails = (height > exp(-0.25 * square)) | (uniform(derive(key, first + 3)) * near > both)
+    # Comparisons with NaN are false, so impossible parameters do not fail for ever.
+    return -1.0 if fails & (far > 0) else time
+
+
+@formula
+def _rise(x: float) -> float:
+    """1 − exp(−x), also for small x."""
+    series, direct = x * (1.0 - x * (0.5 - x * (1 / 6 - x * (1 / 24)))), 1.0 - exp(-x)
+    return series if x < 1e-3 else direct

@@ -14,7 +14,7 @@ DECAY = math.pi**2 / 2  # the rate at which a walk without drift ends, in the lo
 
 # Before this time two terms of the small-time series, and after it ten of the large-time
 # series, leave a relative error of about 1e-12. Fixed counts let loops vectorise.
-_SWITCH = 0.06
+SWITCH = 0.06
 
 
 class Passage(NamedTuple):
@@ -41,7 +41,7 @@ def from_point(
     time: float, near: float, far: float, drift: float, variance: float
 ) -> tuple[float, float]:
     """The density from one start, as (exponent, factor), for factor × exp(exponent)."""
-    early = time < _SWITCH
+    early = time < SWITCH
     rate = 1.0 / time
     shrink = 1.0 / (1.0 + variance * time)
     gap = 2.0 * far * rate

@@ -20,8 +20,8 @@ def _scaled_mills_ratio(y: np.ndarray) -> np.ndarray:
 
 
 _SINE = tuple((-1) ** n * math.pi ** (2 * n + 1) / math.factorial(2 * n + 1) for n in range(10))
-_MILLS = tuple(
-    Chebyshev.interpolate(_scaled_mills_ratio, 21).convert(kind=Polynomial).coef.tolist()
+_MILLS: tuple[float, ...] = tuple(
+    map(float, Chebyshev.interpolate(_scaled_mills_ratio, 21).convert(kind=Polynomial).coef)
 )
 
 
