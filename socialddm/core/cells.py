@@ -1,4 +1,4 @@
-"""Columns of text, and the numbers that people spell in them."""
+"""Cells of text, and the names, labels and numbers that people spell in them."""
 
 import re
 import unicodedata
@@ -9,12 +9,27 @@ import pandas as pd
 TEXT = "string[pyarrow]"
 NO_VALUE = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "--", "–", "—", ".", "[]")
 NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 _SPACERS = "[ '’\u00a0\u202f]"
 
 
 def plain_name(name: object) -> str:
     """A column's name without letter case, spaces or punctuation: 'Subj. ID' is 'subjid'."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", str(name)).casefold())
+
+
+def tidy(value: object) -> str:
+    """A label as text, without stray spaces, and with 3.0 and 3.0E+00 as 3."""
+    text = unicodedata.normalize("NFC", " ".join(str(value).split()))
+    if re.fullmatch(r"-?[0-9]{1,15}\.0+|-?[0-9](\.[0-9]+)?[eE]\+0?[0-9]", text):
+        return str(float(text)).removesuffix(".0")
+    return text
+
+
+def key(value: object) -> str:
+    """What two spellings of one label share."""
+    text = tidy(unicodedata.normalize("NFKC", str(value))).casefold()
+    return text.rstrip(".") or text
 
 
 def is_empty(text: pd.Series) -> pd.Series:
@@ -46,13 +61,13 @@ def respelt(text: pd.Series, decimal_comma: bool) -> pd.Series:
     The whole column decides what a mark means. Where it cannot, as with 1,234 alone,
     `decimal_comma` does if it is true. Otherwise the text is left for its reader to refuse.
     """
-    spelling = rf"[+−-]?(?:[\d.,]|{_SPACERS}\d{{3}})*\d[.,]?(?:[eE][+-]?\d+)?"
-    numeric = text.str.fullmatch(spelling)
+    oddities = f"[,−]|{_SPACERS}" + (r"|\." if decimal_comma else "")
+    if not text.str.contains(oddities).any():
+        return text
+    numeric = text.str.fullmatch(rf"[+−-]?(?:[\d.,]|{_SPACERS}\d{{3}})+(?:[eE][+-]?\d+)?")
     if not numeric.any():
         return text
     cells = text[numeric]
-    if not decimal_comma and not cells.str.contains(f"[,−]|{_SPACERS}").any():
-        return text
     cells = cells.str.replace("−", "-").str.replace(_SPACERS, "", regex=True)
     for thousands, decimal in (",.", ".,"):
         if _marks_thousands(cells, thousands, decimal):

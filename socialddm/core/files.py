@@ -1,34 +1,20 @@
 """Tables from files as people save them: delimited text, Excel and Parquet."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from itertools import islice
+from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 import pyarrow.dataset
-from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineWorkbook
 
-from socialddm.core.cells import TEXT, plain_name, respelt, typed
-from socialddm.core.errors import InputError, listed
+from socialddm.core.cells import plain_name, respelt, typed
+from socialddm.core.errors import InputError
+from socialddm.core.grids import TOP, check_shape, names_in, read_cells, reading, too_many_cells
 
-MOST_ROWS = 50_000_000
-MOST_COLUMNS = 5_000
-MOST_TEXT_BYTES = 1_000_000_000
-MOST_WORKBOOK_BYTES = 100_000_000
-
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
-_DELIMITERS = "\t;,| "
-_TOP = 100  # The header is among this many first lines.
-
-Rows = list[list[str]]
+_UNIT = r"(?i)|[-–]|[(\[].*[)\]]|m?s|m?secs?|(milli)?seconds|points|cents|units?|[%#$€£]"
+_SUMMARY = r"(?i)(grand )?(totals?|sum|mean|average):?"
 
 
 def read_table(
@@ -44,60 +30,11 @@ def read_table(
         return _read_parquet(path)
     names = {plain_name(name) for name in expected}
     cells = read_cells(path, names)
-    header = _header_row(cells.head(_TOP).to_numpy().tolist(), names)
+    header = _header_row(cells.head(TOP).to_numpy().tolist(), names)
     table = _under_header(path, cells.iloc[header], cells.iloc[header + 1 :])
     decimal_comma = cells.attrs.get("delimiter") == ";"
     columns = {name: respelt(table[name], decimal_comma) for name in table}
     return pd.DataFrame(columns if as_text else {k: typed(v) for k, v in columns.items()})
-
-
-def read_cells(path: Path, names: Collection[str] = ()) -> pd.DataFrame:
-    """Every row that holds something, as trimmed text, indexed by row number."""
-    with reading(path):
-        is_workbook = path.suffix.lower() in WORKBOOKS
-        check_size(path, MOST_WORKBOOK_BYTES if is_workbook else MOST_TEXT_BYTES)
-        raw = _workbook_cells(path, names) if is_workbook else _text_cells(path, names)
-    cells = pd.DataFrame({at: raw[at].fillna("").str.strip() for at in raw})
-    cells = cells[(cells != "").any(axis=1)]
-    if cells.empty:
-        raise InputError(f"{path.name} is empty.")
-    cells.attrs = raw.attrs
-    return cells
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Turn the failures of opening and parsing a file into messages that name it."""
-    try:
-        yield
-    except InputError:
-        raise
-    except FileNotFoundError:
-        raise InputError(f"There is no file or folder {path}.") from None
-    except (OSError, ValueError, SyntaxError, csv.Error, CalamineError) as error:
-        if found := re.search(r"fields in line (\d+)", str(error)):
-            raise _too_many_cells(path, int(found[1])) from None
-        if found := re.search(r"inside string starting at row (\d+)", str(error)):
-            raise InputError(
-                f"{path.name}, row {int(found[1]) + 1}: a quotation mark is never closed."
-            ) from None
-        raise InputError(f"{path.name} cannot be read: {error}") from None
-
-
-def check_size(path: Path, most: int) -> None:
-    """Refuse a file past a limit, before reading any of it."""
-    if (size := path.stat().st_size) > most:
-        raise InputError(
-            f"{path.name} is {size / 1e6:,.0f} MB, and the limit for such a file is "
-            f"{most / 1e6:,.0f} MB. Split it, or save a table as Parquet."
-        )
-
-
-def check_shape(name: str, rows: int, columns: int) -> None:
-    """Refuse a table past the limits."""
-    for count, most, what in ((rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns")):
-        if count > most:
-            raise InputError(f"{name} has {count:,} {what}, and the limit is {most:,}. Split it.")
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -109,102 +46,22 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return table.set_axis(table.index + 1)
 
 
-def _workbook_cells(path: Path, names: Collection[str]) -> pd.DataFrame:
-    with CalamineWorkbook.from_path(path) as book:
-        sheets = {
-            name: [
-                [str(cell).removesuffix(".0") for cell in row]
-                for row in book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            ]
-            for name in book.sheet_names
-        }
-    scores = {name: _best_score(rows[:_TOP], names) for name, rows in sheets.items() if rows}
-    best = [name for name, score in scores.items() if score == max(scores.values())]
-    if len(best) > 1:
-        raise InputError(
-            f"{path.name} has tables on the sheets {listed(best)}. "
-            "Save each one that you want as a file of its own."
-        )
-    cells = pd.DataFrame(sheets[best[0]] if best else [], dtype=TEXT)
-    check_shape(path.name, *cells.shape)
-    return cells.set_axis(cells.index + 1)
-
-
-def _text_cells(path: Path, names: Collection[str]) -> pd.DataFrame:
-    decoded = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9)
-    text = str(decoded.best() or "\0")
-    if "\0" in text:
-        raise InputError(f"{path.name} is not a table that can be read. Save it as CSV in UTF-8.")
-    text = re.sub("\r+\n?", "\n", text)
-    lines = text.count("\n") + (not text.endswith("\n"))
-    top = list(islice(io.StringIO(text[:5_000_000]), 2 * _TOP))
-    splits = {mark: _split(top, mark) for mark in _DELIMITERS}
-    mark = max(splits, key=lambda m: (_best_score(splits[m], names), _regularity(splits[m], m)))
-    width = max(map(len, splits[mark]), default=0)
-    check_shape(path.name, lines, width)
-    if not text.strip():
-        return pd.DataFrame()
-    cells = pd.read_csv(
-        io.BytesIO(text.encode()),
-        sep=r"\s+" if mark == " " else mark,
-        names=range(width + 1),
-        index_col=False,
-        dtype=TEXT,
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-    )
-    cells.index += 1
-    if len(cells) < lines:  # Quoted cells run over several lines.
-        extra = sum(cells[at].str.count("\n").fillna(0).to_numpy(int) for at in cells)
-        cells.index += pd.Series(extra).cumsum().to_numpy() - extra
-    cells.attrs["delimiter"] = mark
-    return cells
-
-
-def _split(lines: list[str], mark: str) -> Rows:
-    if mark == " ":
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    try:
-        return list(csv.reader(lines, delimiter=mark, skipinitialspace=True))
-    except csv.Error:  # With the wrong mark, a quotation can swallow the file.
-        return [line.split(mark) for line in lines]
-
-
-def _regularity(rows: Rows, mark: str) -> float:
-    """How many rows split into the same number of cells. Spaces count least, as prose has them."""
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(widths.values(), default=0) * (0.6 if mark == " " else 1)
-
-
-def _score(row: list[str], names: Collection[str]) -> int:
-    return len({plain_name(cell) for cell in row}.intersection(names))
-
-
-def _best_score(rows: Rows, names: Collection[str]) -> int:
-    """The most expected names in a row that is as wide as the table, so not in a title."""
-    widths = Counter(len(row) for row in rows if row)
-    usual = max(widths, key=widths.__getitem__, default=0)
-    wide = [row for row in rows if row and (usual > 1 or len(row) == 1)]
-    return max((_score(row, names) for row in wide[:_TOP]), default=0)
-
-
-def _header_row(rows: Rows, names: Collection[str]) -> int:
+def _header_row(rows: list[list[str]], names: Collection[str]) -> int:
     filled = [sum(map(bool, row)) for row in rows]
     usual = sorted(filled)[len(filled) // 2]
-    return max(range(len(rows)), key=lambda at: (2 * filled[at] > usual, _score(rows[at], names)))
+    return max(range(len(rows)), key=lambda at: (2 * filled[at] > usual, names_in(rows[at], names)))
 
 
 def _under_header(path: Path, header: pd.Series, body: pd.DataFrame) -> pd.DataFrame:
     named = [at for at, name in header.items() if name]
     # Files that were joined end to end repeat their header.
-    body = body[~(body[named] == header[named]).all(axis=1)]
+    body = without_margins(body[~(body[named] == header[named]).all(axis=1)])
     if body.empty:
         raise InputError(f"{path.name} has no rows under its header, row {header.name}.")
     used = (body != "").any()
     if beyond := [at for at in body if at > named[-1] and used[at]]:
         if not _has_row_names(header, body, beyond):
-            raise _too_many_cells(path, (body[beyond] != "").any(axis=1).idxmax())
+            raise too_many_cells(path, (body[beyond] != "").any(axis=1).idxmax())
         header = header.shift(1, fill_value="")
     columns: dict[str, pd.Series] = {}
     for at, name in header.items():
@@ -215,15 +72,21 @@ def _under_header(path: Path, header: pd.Series, body: pd.DataFrame) -> pd.DataF
     return pd.DataFrame(columns)
 
 
+def without_margins(body: pd.DataFrame) -> pd.DataFrame:
+    """The rows under a header, less one of units above them and any of totals below."""
+    if len(body) > 1 and body.iloc[0].str.fullmatch(_UNIT).all():
+        body = body.iloc[1:]
+    while len(body) > 1:
+        at = (body.iloc[-1] != "").idxmax()
+        label = body[at].iloc[-1]
+        if not re.fullmatch(_SUMMARY, label) or (body[at] == label).sum() > 1:
+            break
+        body = body.iloc[:-1]
+    return body
+
+
 def _has_row_names(header: pd.Series, body: pd.DataFrame, beyond: list[int]) -> bool:
     """R's write.table numbers the rows in a first column, for which it writes no name."""
     counted = body[0].tolist() == [str(n) for n in range(1, len(body) + 1)]
     is_counter = re.search("trial|round|^t$|^id$|^n$", header[0].lower())
     return len(beyond) == 1 and counted and not is_counter
-
-
-def _too_many_cells(path: Path, row: int) -> InputError:
-    return InputError(
-        f"{path.name}, row {row}: there are more cells than the header has names. Name every "
-        "column, and put quotation marks around any cell that contains the separator."
-    )

@@ -6,9 +6,10 @@ from pathlib import Path
 import networkx as nx
 import pandas as pd
 
-from socialddm.core.cells import NUMBER, plain_name
+from socialddm.core.cells import NUMBER, WHOLE, is_empty, key, plain_name, tidy
 from socialddm.core.errors import InputError
-from socialddm.core.files import check_size, read_cells, reading
+from socialddm.core.files import without_margins
+from socialddm.core.grids import check_size, read_cells, reading
 
 MOST_BYTES = 200_000_000
 
@@ -22,29 +23,29 @@ _NODE_WORDS = r"(node|id|agent|player|participant|subject|person|vertex|v)[12ab]
 def read_network(path: str | PathLike[str], directed: bool | None = None) -> nx.Graph:
     """The network in a GraphML file, or in an edge list with or without a header.
 
-    Unless `directed` says, GraphML is as it declares, and an edge list is undirected unless
-    its header is like `seen,observer`. Nodes are integers if all are written as such.
+    Unless `directed` says, GraphML is as it declares. An edge list is directed if its header is
+    like `seen,observer`, or if it gives some edges both ways and others one way only.
+    Nodes are integers if all are written as such.
     """
     path = Path(path).expanduser()
     graph = (
         _read_graphml(path) if path.suffix.lower() in (".graphml", ".xml") else _read_edges(path)
     )
     if not graph:
-        raise InputError(f"{path.name} has no nodes. Give an edge on each row, such as 1,2.")
+        raise InputError(f"{path.name} has no nodes.")
     if directed is None:
         directed = graph.graph.get("one_way", graph.is_directed())
     graph = nx.DiGraph(graph) if directed else nx.Graph(graph)
     graph.graph.clear()
     graph.remove_edges_from(list(nx.selfloop_edges(graph)))
-    whole = pd.Series(list(graph), dtype=str).str.fullmatch(r"(0|-?[1-9][0-9]{0,17})(\.0+)?").all()
-    return nx.relabel_nodes(graph, lambda node: int(node.split(".")[0])) if whole else graph
+    return nx.relabel_nodes(graph, int) if all(map(WHOLE.fullmatch, graph)) else graph
 
 
 def _read_graphml(path: Path) -> nx.Graph:
     with reading(path):
         check_size(path, MOST_BYTES)
         try:
-            return nx.read_graphml(path, node_type=lambda node: node.strip())
+            return nx.read_graphml(path, node_type=tidy)
         except (nx.NetworkXError, LookupError, AttributeError) as error:
             raise InputError(f"{path.name} is not valid GraphML: {error}") from None
 
@@ -54,25 +55,45 @@ def _read_edges(path: Path) -> nx.DiGraph:
         check_size(path, MOST_BYTES)
     cells = read_cells(path, _NAMES)
     cells = cells.loc[:, (cells != "").any()]
-    cells = cells[~cells.iloc[:, 0].str.startswith(("#", "%"))]
+    cells = cells[~cells.iloc[:, 0].str.match(r"[#%](?![A-Z/0!]+[!?A]$)")]  # remarks, not #REF!
     if cells.shape[1] < 2 or cells.empty:
         raise InputError(f"{path.name} needs two nodes on each row, such as 1,2.")
     header, ends, one_way = _find_header(cells)
-    names = cells.loc[header].map(plain_name) if header else pd.Series()
-    rows = cells.loc[header + 1 :]
     if header:
-        rows = rows[rows[ends[0]] != cells.at[header, ends[0]]]
+        rows = cells.loc[header + 1 :]
+        rows = without_margins(rows[(rows != cells.loc[header]).any(axis=1)])
+        weights = [at for at, name in cells.loc[header].items() if plain_name(name) == "weight"]
     else:
-        rows = _without_title(path, rows, ends)
-    graph = nx.DiGraph(one_way=one_way)
-    absent = pd.Series(False, rows.index)
-    for at in names.index[names == "weight"]:
-        absent = rows[at].str.fullmatch(r"0([.,]0*)?")
-    for seen, observer, skip in zip(rows[ends[0]], rows[ends[1]], absent, strict=True):
-        graph.add_nodes_from(filter(None, (seen, observer)))
-        if seen and observer and not skip:
-            graph.add_edge(seen, observer)
+        rows, weights = _without_title(path, cells, ends), []
+    if not (rows[ends[1]] != "").any():
+        raise InputError(f"{path.name} has no edges. Give two nodes on each row, such as 1,2.")
+    _check_nodes(path, rows[ends[0]], rows[ends[1]])
+    spellings: dict[str, str] = {}
+    nodes = {
+        cell: spellings.setdefault(key(cell), tidy(cell))
+        for cell in pd.unique(rows[ends].to_numpy().ravel())
+        if cell
+    }
+    graph = nx.DiGraph()
+    graph.add_nodes_from(nodes.values())
+    for at in weights:
+        rows = rows[~rows[at].str.fullmatch(r"0([.,]0*)?")]
+    pairs = rows[ends].to_numpy().tolist()
+    graph.add_edges_from((nodes[u], nodes[v]) for u, v in pairs if v and nodes[u] != nodes[v])
+    graph.graph["one_way"] = one_way or (bool(graph.edges) and 0 < nx.reciprocity(graph) < 1)
     return graph
+
+
+def _check_nodes(path: Path, first: pd.Series, second: pd.Series) -> None:
+    """A node alone on a row has no edge. Anything else that is missing or odd is a mistake."""
+    nodes = pd.concat([first, second[second != ""]]).sort_index()
+    is_number = nodes.str.fullmatch(NUMBER)
+    wrong = ~is_number if is_number.sum() > 0.75 * len(nodes) else is_empty(nodes) & (nodes != "NA")
+    if wrong.any():
+        raise InputError(
+            f"{path.name}, row {wrong.idxmax()}: '{nodes[wrong].iloc[0]}' is not a node like the "
+            "others. Give two nodes on each row, or one in the first column if it has no edges."
+        )
 
 
 def _find_header(cells: pd.DataFrame) -> tuple[int, list[int], bool]:

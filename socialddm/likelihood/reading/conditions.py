@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from socialddm.core.cells import NO_VALUE, TEXT, is_empty, numbers_in, plain_name
+from socialddm.core.cells import NO_VALUE, TEXT, is_empty, key, numbers_in, plain_name
 from socialddm.core.errors import InputError, listed
 from socialddm.likelihood.reading.draft import Draft
-from socialddm.likelihood.reading.labels import as_labels, key, labelled, recoded
+from socialddm.likelihood.reading.labels import as_labels, labelled, recoded
 from socialddm.likelihood.reading.roles import ACCURACIES, STIMULI, free_columns
 
 FEEDBACK = pd.Index(["none", "choice", "reward", "both"])

@@ -19,7 +19,7 @@ class Draft:
     rows: pd.Index = field(default_factory=lambda: pd.Index([]))  # as the user would find them
     files: pd.Series | None = None  # each row's file, if there are several
     is_file: bool = False
-    earlier: dict[str, Any] = field(default_factory=dict)  # what a previous reading decided
+    attrs: dict[str, Any] = field(default_factory=dict)
     roles: dict[str, list[str]] = field(default_factory=dict)
     stated: set[str] = field(default_factory=set)  # the roles that the user mapped
     clean: dict[str, Any] = field(default_factory=dict)
@@ -27,6 +27,11 @@ class Draft:
 
     def __len__(self) -> int:
         return len(self.source)
+
+    @property
+    def earlier(self) -> dict[str, Any]:
+        """What a previous reading decided, if there was one."""
+        return self.attrs.get("reading", {})
 
     def has(self, role: str) -> bool:
         return bool(self.roles.get(role))

@@ -1,25 +1,13 @@
 """Labels of people, groups and arms, however they were typed."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-_WHOLE = re.compile(r"[+-]?(0|[1-9][0-9]{0,17})(\.0+)?")
-
-
-def tidy(value: object) -> str:
-    """A label as text, without stray spaces, and with 3.0 as 3."""
-    text = unicodedata.normalize("NFC", " ".join(str(value).split()))
-    return str(int(text.split(".")[0])) if _WHOLE.fullmatch(text) else text
-
-
-def key(value: object) -> str:
-    """What two spellings of one label share."""
-    return tidy(value).casefold()
+from socialddm.core.cells import WHOLE, key, tidy
 
 
 def labelled(column: pd.Series) -> pd.Categorical:
@@ -36,10 +24,11 @@ def labelled(column: pd.Series) -> pd.Categorical:
     if pd.api.types.is_integer_dtype(values):
         return pd.Categorical.from_codes(codes, values.astype("int64"))
     texts = [tidy(value) for value in values.tolist()]
+    keys = [key(text) for text in texts]
     commonest: dict[str, str] = {}
     for at in np.argsort(-np.bincount(codes + 1, minlength=len(texts) + 1)[1:], kind="stable"):
-        commonest.setdefault(texts[at].casefold(), texts[at])
-    texts = [commonest[text.casefold()] for text in texts]
+        commonest.setdefault(keys[at], texts[at])
+    texts = [commonest[shared] for shared in keys]
     names = list(dict.fromkeys(filter(None, texts)))
     if not is_categorical:
         names = in_order(names)
@@ -50,7 +39,7 @@ def labelled(column: pd.Series) -> pd.Categorical:
 def as_labels(values: Iterable[Any]) -> pd.Index:
     """Integers if every label is one, else text."""
     texts = [tidy(value) for value in values]
-    if all(_WHOLE.fullmatch(text) for text in texts):
+    if all(WHOLE.fullmatch(text) for text in texts):
         return pd.Index([int(text) for text in texts], dtype="int64")
     return pd.Index(texts)
 

@@ -1,13 +1,15 @@
 """Rewards and response times."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
-from socialddm.core.cells import plain_name
+from socialddm.core.cells import NUMBER, key, plain_name
 from socialddm.core.errors import unknown
-from socialddm.likelihood.reading.choices import FACE_VALUE, MISSED, NINES
 from socialddm.likelihood.reading.draft import Draft, counted, spelt
-from socialddm.likelihood.reading.labels import codes_of, key
+from socialddm.likelihood.reading.labels import codes_of
+from socialddm.likelihood.reading.missed import FACE_VALUE, NINES, TOO_LATE
 
 _SLOWEST_MEDIAN = 50  # No task has a median of 50 s, and nobody one of 50 ms.
 
@@ -27,7 +29,7 @@ def read_measures(draft: Draft, codes: set[str]) -> None:
                     values == code,
                     f"the {role} {spelt(code)} looks like a code. If it marks a missed trial, say "
                     f"so with --missed {spelt(code)} (in Python, missed={spelt(code)}). "
-                    "If it is real, use --missed none.",
+                    "If it is real, use --missed never.",
                 )
             missed = missed | (values == code)
     if more := int((missed & (choice.codes >= 0)).sum()):
@@ -68,40 +70,34 @@ def _says_missed(column: pd.Series, codes: set[str]) -> np.ndarray:
     """Rows with a word such as 'timeout' where a number should be."""
     if pd.api.types.is_numeric_dtype(column):
         return np.zeros(len(column), bool)
-    words = [w for w in MISSED | codes if len(w) > 4 or w == "miss" or (w in codes and w.isalpha())]
-    words = [word for word in words if word not in ("missing", FACE_VALUE)]
+    words = TOO_LATE | {code for code in codes if not re.fullmatch(NUMBER, code)}
     return column.astype(str).str.lower().isin(words).to_numpy(bool)
 
 
 def _codes_among(values: np.ndarray, role: str, codes: set[str], trusted: bool) -> list[float]:
-    """Values that are codes: rare runs of nines far from the rest, and those the user stated.
-
-    A stated code such as 0 or -1 is left alone where it could be a real reward.
-    """
-    stated = {float(code) for code in codes if code.removeprefix("-").isdecimal()}
+    """The stated codes, and extreme runs of nines, that cannot be real values of this column."""
+    stated = {float(code) for code in codes if re.fullmatch(NUMBER, code)}
     if (trusted and not stated) or np.isnan(values).all():
         return []
-    extremes = {float(np.nanmin(values)), float(np.nanmax(values))}
-    found = []
-    for value in sorted(stated | (set() if trusted else extremes)):
-        is_stated = value in stated
-        if not (is_stated or NINES.fullmatch(spelt(value))) or not (rows := values == value).any():
-            continue
-        rest = values[~rows & ~np.isnan(values)]
-        if not rest.size:
-            continue
-        low, high = rest.min(), rest.max()
-        gap = max(low - value, value - high)
-        is_far = gap > high - low > 0 and (is_stated or rows.sum() < 0.25 * rest.size)
-        is_plain = value <= -999 and gap > 0 and low >= 0
-        if (
-            is_far
-            or is_plain
-            or (role == "rt" and value <= 0)
-            or (is_stated and gap > 0 and abs(value) >= 99)
-        ):
-            found.append(value)
-    return found
+    extremes = () if trusted else (float(np.nanmin(values)), float(np.nanmax(values)))
+    suspects = stated | {value for value in extremes if NINES.fullmatch(spelt(value))}
+    return [value for value in sorted(suspects) if _is_code(values, value, role, value in stated)]
+
+
+def _is_code(values: np.ndarray, value: float, role: str, is_stated: bool) -> bool:
+    count, rest = (values == value).sum(), values[(values != value) & ~np.isnan(values)]
+    if not count or not rest.size:
+        return False
+    if role == "rt" and value <= 0:
+        return True
+    # A 0 or a 9 that marks a missed choice may well be a real reward or time too.
+    if abs(value) < 99:
+        return False
+    low, high = rest.min(), rest.max()
+    gap = max(low - value, value - high)
+    if is_stated or value <= -999:
+        return gap > 0.25 * (high - low)
+    return gap > high - low > 0 and count < 0.25 * rest.size
 
 
 def convert_times(draft: Draft, unit: str | None) -> None:

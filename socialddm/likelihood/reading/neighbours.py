@@ -1,5 +1,6 @@
 """Who sees whom."""
 
+import re
 from os import PathLike
 from typing import Any
 
@@ -7,11 +8,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from socialddm.core.cells import NO_VALUE
+from socialddm.core.cells import NO_VALUE, key, tidy
 from socialddm.core.errors import InputError, listed
 from socialddm.core.graphs import read_network
 from socialddm.likelihood.reading.draft import Draft, counted
-from socialddm.likelihood.reading.labels import codes_of, key, tidy
+from socialddm.likelihood.reading.labels import codes_of
 
 
 def read_neighbours(draft: Draft, network: Any) -> None:
@@ -29,7 +30,7 @@ def read_neighbours(draft: Draft, network: Any) -> None:
 def _finder(people: pd.Index) -> dict[str, int]:
     """Each spelling's participant. An id such as 007 is also found as 7, if that is nobody's."""
     keys = [key(person) for person in people]
-    unpadded = {str(int(k)): at for at, k in enumerate(keys) if k[0] == "0" and k.isdecimal()}
+    unpadded = {str(int(k)): at for at, k in enumerate(keys) if k.startswith("0") and k.isdecimal()}
     return unpadded | {k: at for at, k in enumerate(keys)}
 
 
@@ -39,18 +40,16 @@ def _from_column(draft: Draft) -> None:
     if is_clean and pd.api.types.is_string_dtype(column.cat.categories) and not draft.is_file:
         draft.clean["neighbours"] = column.array
     else:
+        if column.dtype == object:
+            column = column.map(_as_text, na_action="ignore")
         codes, cells = pd.factorize(column)
-        finder, ids = _finder(people), [str(person) for person in people]
+        known = {spelling: str(people[at]) for spelling, at in _finder(people).items()}
         lists, strangers = [], {}
         for at, cell in enumerate(cells.tolist()):
-            words = [
-                w
-                for w in map(tidy, str(cell).split(";"))
-                if w.casefold() in finder or key(w) not in NO_VALUE
-            ]
-            strangers.update({word: at for word in words if word.casefold() not in finder})
-            found = [ids[finder[w.casefold()]] if w.casefold() in finder else w for w in words]
-            lists.append(";".join(dict.fromkeys(found)))
+            words = {key(word): tidy(word) for word in str(cell).split(";")}
+            words = {k: word for k, word in words.items() if k in known or k not in NO_VALUE}
+            strangers.update({word: at for k, word in words.items() if k not in known})
+            lists.append(";".join(known.get(k, word) for k, word in words.items()))
         if strangers:
             _report_strangers(draft, codes, strangers)
         draft.clean["neighbours"] = pd.Categorical([*lists, ""])[codes]
@@ -58,10 +57,14 @@ def _from_column(draft: Draft) -> None:
         _set_groups(draft, np.zeros(len(people), int))
 
 
+def _as_text(cell: Any) -> str:
+    return ";".join(map(str, cell)) if pd.api.types.is_list_like(cell) else str(cell)
+
+
 def _report_strangers(draft: Draft, codes: np.ndarray, strangers: dict[str, int]) -> None:
     # Someone may have been removed from the data, but '2,3' is a list with the wrong separator.
     for word, at in strangers.items():
-        if set(word) & set(", |[") or word.replace(".", "", 1).isdecimal() > word.isdecimal():
+        if set(word) & set(", |[") or re.fullmatch(r"[0-9]+\.[0-9]+", word):
             draft.refuse(
                 codes == at,
                 f"the neighbour '{word}' is not a participant. Separate ids with semicolons: 2;3.",

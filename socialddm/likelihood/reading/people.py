@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from socialddm.core.cells import NO_VALUE
+from socialddm.core.cells import NO_VALUE, key
 from socialddm.core.errors import listed
 from socialddm.likelihood.reading.draft import Draft
-from socialddm.likelihood.reading.labels import codes_of, combined, in_order, key, labelled
+from socialddm.likelihood.reading.labels import codes_of, combined, in_order, labelled
 
 PLACES = ("group", "participant", "block")
 

@@ -5,10 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
+from socialddm.core.cells import key
 from socialddm.core.errors import InputError, unknown
-from socialddm.likelihood.reading.choices import MISSED
 from socialddm.likelihood.reading.draft import Draft
-from socialddm.likelihood.reading.labels import combined, key, labelled, recoded
+from socialddm.likelihood.reading.labels import combined, labelled, recoded
+from socialddm.likelihood.reading.missed import MISSED
 
 _BY_NEIGHBOUR = re.compile(r"seen_(choice|reward)_[0-9]+")
 _BY_ARM = re.compile(r"(offered|outcome|seen|total)_(.+)", re.IGNORECASE)

@@ -7,21 +7,21 @@ from typing import Any
 
 import pandas as pd
 
-from socialddm.core import files
+from socialddm.core import files, grids
 from socialddm.core.cells import TEXT, plain_name
 from socialddm.core.errors import InputError, listed
 from socialddm.likelihood.reading.draft import Draft
 from socialddm.likelihood.reading.roles import USUAL
 
 MOST_FILES = 100_000
-_TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", *files.WORKBOOKS, *files.PARQUET)
+_TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", *grids.WORKBOOKS, *files.PARQUET)
 
 
 def open_source(source: Any, expected: Collection[str], network: Any) -> Draft:
     """A draft of the source, whose header should have some of the `expected` names."""
     if isinstance(source, str | PathLike):
         path = Path(source).expanduser()
-        with files.reading(path):
+        with grids.reading(path):
             is_folder = path.is_dir() and path.suffix not in files.PARQUET
         if is_folder and (path / "manifest.json").exists():
             return _from_results(path)
@@ -39,7 +39,7 @@ def open_source(source: Any, expected: Collection[str], network: Any) -> Draft:
 
 
 def _draft(table: pd.DataFrame, name: str, is_file: bool = False) -> Draft:
-    files.check_shape(name, *table.shape)
+    grids.check_shape(name, *table.shape)
     if table.empty:
         raise InputError(f"{name} has no trials.")
     if table.columns.has_duplicates:
@@ -47,7 +47,7 @@ def _draft(table: pd.DataFrame, name: str, is_file: bool = False) -> Draft:
         raise InputError(f"{name} has two columns called '{twice}'. Rename or remove one.")
     draft = Draft(table.copy(deep=False), name, table.index, is_file=is_file)
     draft.source.attrs = {}  # pandas would copy them at every step
-    draft.earlier = table.attrs.get("reading", {})
+    draft.attrs = table.attrs
     draft.notes = list(table.attrs.get("notes", []))
     if is_file:
         draft.source.index = pd.RangeIndex(len(table))
@@ -65,15 +65,15 @@ def _from_results(folder: Path) -> Draft:
 
 def _from_folder(folder: Path, expected: Collection[str], network: Any) -> Draft:
     other = Path(network).resolve() if isinstance(network, str | PathLike) else None
-    with files.reading(folder):
+    with grids.reading(folder):
         paths = sorted(p for p in folder.iterdir() if _is_table(p) and p.resolve() != other)
     if not paths:
         raise InputError(f"{folder} has no CSV, Excel or Parquet files.")
     size = sum(path.stat().st_size for path in paths)
-    if len(paths) > MOST_FILES or size > files.MOST_TEXT_BYTES:
+    if len(paths) > MOST_FILES or size > grids.MOST_TEXT_BYTES:
         raise InputError(
             f"{folder} has {len(paths):,} files of {size / 1e6:,.0f} MB in all. The limits are "
-            f"{MOST_FILES:,} files and {files.MOST_TEXT_BYTES / 1e6:,.0f} MB. Use one Parquet file."
+            f"{MOST_FILES:,} files and {grids.MOST_TEXT_BYTES / 1e6:,.0f} MB. Use one Parquet file."
         )
     spellings: dict[str, str] = {}
     tables = {}

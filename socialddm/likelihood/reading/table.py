@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from socialddm.core.cells import TEXT, plain_name, typed
+from socialddm.core.cells import TEXT, key, plain_name, typed
 from socialddm.core.errors import listed
 from socialddm.likelihood.reading import conditions, measures, people, shown
 from socialddm.likelihood.reading.choices import read_choices
 from socialddm.likelihood.reading.draft import Draft, counted
-from socialddm.likelihood.reading.labels import combined, key
+from socialddm.likelihood.reading.labels import combined
 from socialddm.likelihood.reading.neighbours import read_neighbours
 from socialddm.likelihood.reading.roles import Columns, assign_roles, expected_names, stated_columns
 from socialddm.likelihood.reading.sources import open_source
@@ -38,7 +38,7 @@ def read_trials(
             participant or block may be several columns. None says that there is no such column.
         network: Who sees whom, as a networkx graph or a file. An edge u → v means that v sees u.
         arms: The arms in order, including any that nobody chose.
-        missed: A code, or several, that marks a missed trial. "none" says that there is none.
+        missed: A code, or several, that marks a missed trial. "never" says that there is none.
         rt_unit: "s" or "ms". By default the times themselves tell.
 
     `trials.attrs["notes"]` says how the data were understood. Reading the result changes nothing.
@@ -63,7 +63,7 @@ def read_trials(
         people.note_people(draft, trials)
         draft.notes.insert(notes_before, _say_roles(draft))
     trials.attrs = {
-        **getattr(source, "attrs", {}),
+        **draft.attrs,
         "notes": list(dict.fromkeys(draft.notes)),
         "reading": {
             "stated": draft.earlier.get("stated", {}) | stated,
@@ -117,10 +117,10 @@ def _assemble(draft: Draft) -> pd.DataFrame:
                 new_name += "_original"
             draft.notes.append(f"The column '{name}' is kept as '{new_name}'.")
             name = new_name
-        table[name] = (typed(column) if draft.is_file and column.dtype == TEXT else column).array
-    # Without copy-on-write, edits to a shared column would reach the user's own table.
-    is_shareable = int(pd.__version__.split(".")[0]) >= 3 and draft.is_file
-    return pd.DataFrame(table, draft.source.index, copy=not is_shareable)
+        table[name] = (
+            typed(column.fillna("")) if draft.is_file and column.dtype == TEXT else column
+        ).array
+    return pd.DataFrame(table, draft.source.index, copy=True)
 
 
 def _final(draft: Draft, role: str, values: Any) -> Any:
