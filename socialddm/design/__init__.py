@@ -1,1 +1,23 @@
-"""Adaptive experiments."""
+"""Adaptive experiments, which choose each trial to learn the most about a participant."""
+
+from socialddm.design.experiment import Experiment
+from socialddm.design.models import (
+    cumulative_normal,
+    delay_discounting,
+    design_grid,
+    logistic,
+    psychometric,
+    risky_choice,
+)
+from socialddm.design.session import read_session
+
+__all__ = [
+    "Experiment",
+    "cumulative_normal",
+    "delay_discounting",
+    "design_grid",
+    "logistic",
+    "psychometric",
+    "read_session",
+    "risky_choice",
+]
