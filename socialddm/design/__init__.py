@@ -10,6 +10,7 @@ from socialddm.design.models import (
     risky_choice,
 )
 from socialddm.design.session import read_session
+from socialddm.design.simulation import simulate
 
 __all__ = [
     "Experiment",
@@ -20,4 +21,5 @@ __all__ = [
     "psychometric",
     "read_session",
     "risky_choice",
+    "simulate",
 ]

@@ -3,6 +3,7 @@
 import copy
 import secrets
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -78,6 +79,7 @@ class Experiment:
         self._observer = predict
         # Asking about every design now shows most faults before anyone sits down.
         typical = predict.chances([], self._table.columns, self._priors.landmarks())
+        self.responses = tuple(predict.responses)
 
         file = None if session is None else SessionFile(session)
         if (seed := self._options.seed) is None:
@@ -187,8 +189,13 @@ class Experiment:
         fresh._start(seed)
         return fresh
 
+    def _answer(self, design: Fields, truth: Array, rng: np.random.Generator) -> None:
+        """Record the response of a simulated person."""
+        response, notes = self._observer.respond(self._past, design, truth, rng)
+        self.record(design, response, **notes)
+
     def _resume(self, file: SessionFile) -> None:
-        labels = dict(zip(map(repr, as_saved(self._observer.responses)), self._observer.responses))
+        labels = {repr(as_saved(label)): label for label in self.responses}
         for line in file.trials:
             design, row = line["design"], line.get("row")
             if row is not None:  # the table has the design in its own types, which JSON may lack
@@ -227,10 +234,11 @@ class Experiment:
                 f"No particle allows the response {self._label(trial)!r} to {trial.design}, so it "
                 "was not recorded.\nGive the model a lapse rate, or record None to go on."
             )
-        return self._particles.updated(latest, self._observer.evidence(trials), self._rng("move"))
+        evidence = partial(self._observer.log_likelihoods, trials)
+        return self._particles.updated(latest, evidence, self._rng("move"))
 
     def _place(self, response: Any) -> int | None:
-        response, labels = plain(response), self._observer.responses
+        response, labels = plain(response), self.responses
         if pd.isna(response) is True:
             return None
         if isinstance(response, np.ndarray) or response not in labels:
@@ -241,7 +249,7 @@ class Experiment:
         return labels.index(response)
 
     def _label(self, trial: Trial) -> Any:
-        return None if trial.response is None else self._observer.responses[trial.response]
+        return None if trial.response is None else self.responses[trial.response]
 
 
 def _check_columns(designs: Iterable[str], notes: Iterable[str]) -> None:

@@ -11,9 +11,10 @@ from socialddm.design.particles import Particles, resample
 Forecast = Callable[[Array, Array], Array]
 
 # Each round judges at most so many designs, with so many cells of so many particles.
-_ROUNDS = ((32_768, 8, 1), (256, 64, 1), (24, 512, 1))
-_ROUNDS_WITH_NUISANCE = ((32_768, 4, 4), (512, 8, 8), (48, 16, 64))
-_BLOCK = 12_000  # predictions at a time, so that they stay in the processor's cache
+_ROUNDS = ((32_768, 4, 1), (224, 32, 1), (16, 256, 1))
+_ROUNDS_IN_MANY_DIMENSIONS = ((32_768, 8, 1), (512, 64, 1), (32, 512, 1))
+_ROUNDS_WITH_NUISANCE = ((32_768, 4, 4), (1024, 4, 16), (160, 8, 32), (24, 16, 128))
+_BLOCK = 16_384  # predictions at a time, so that they stay in the processor's cache
 
 
 def most_informative(
@@ -29,7 +30,9 @@ def most_informative(
     A few well-spread particles screen all the designs, and more are spent on those that remain.
     """
     nuisance = [index for index in range(len(particles.scores)) if index not in targets]
-    rounds = _ROUNDS_WITH_NUISANCE if nuisance else _ROUNDS
+    rounds: Sequence[tuple[int, int, int]] = _ROUNDS
+    if nuisance or len(targets) > 3:
+        rounds = _ROUNDS_WITH_NUISANCE if nuisance else _ROUNDS_IN_MANY_DIMENSIONS
     _, cells, members = rounds[-1]
     sample = resample(particles.weights, cells * members, rng).reshape(1, -1)
     sample = _halved(sample, particles.scores[list(targets)], cells)
@@ -41,12 +44,13 @@ def most_informative(
         if len(rows) <= wanted:
             continue
         values = particles.values.take(_thinned(sample, cells, members, rng), 1)
-        blocks = np.array_split(rows, min(len(rows), 1 + len(rows) * cells * members // _BLOCK))
+        size = _BLOCK // (cells * members)
+        blocks = [rows[start : start + size] for start in range(0, len(rows), size)]
         gain = np.concatenate([information(forecast(block, values), members) for block in blocks])
         # Where designs tie, as when the particles agree on them all, chance decides.
         merit = (gain + 1e-12 * rng.random(len(rows))) * worth[rows]
         rows = rows[np.argpartition(-merit, wanted)[:wanted]]
-    return int(rng.choice(rows))
+    return int(rows[0])
 
 
 def information(chances: Array, members: int = 1) -> Array:
@@ -57,11 +61,16 @@ def information(chances: Array, members: int = 1) -> Array:
     """
     if members > 1:
         chances = chances.reshape(*chances.shape[:2], -1, members).mean(3)
-    return _entropy(chances.mean(2)) - _entropy(chances).mean(1)
+    evenly = np.full(chances.shape[2], 1 / chances.shape[2])
+    return _surprise(chances @ evenly).sum(0) - (_surprise(chances) @ evenly).sum(0)
 
 
-def _entropy(chances: Array) -> Array:
-    return -(chances * np.log(chances + 1e-300)).sum(0)
+def _surprise(chances: Array) -> Array:
+    """−p log p, in place, as scipy.special.entr is several times slower."""
+    terms = chances + 1e-300
+    np.log(terms, out=terms)
+    terms *= chances
+    return np.negative(terms, out=terms)
 
 
 def _halved(cells: Array, scores: Array, count: int) -> Array:
@@ -77,5 +86,8 @@ def _halved(cells: Array, scores: Array, count: int) -> Array:
 def _thinned(sample: Array, cells: int, members: int, rng: np.random.Generator) -> Array:
     """One particle from each block of a sample, so that they are spread as evenly as it is."""
     tall, wide = len(sample) // cells, sample.shape[1] // members
-    row = np.arange(cells)[:, None] * tall + rng.integers(tall, size=(cells, members))
-    return sample[row, np.arange(members) * wide + rng.integers(wide, size=members)].ravel()
+    if tall == wide == 1:
+        return sample.ravel()
+    down, across = divmod(rng.integers(tall * wide, size=(cells, members)), wide)
+    rows, columns = np.arange(cells)[:, None] * tall, np.arange(members) * wide
+    return sample[rows + down, columns + across[0]].ravel()

@@ -51,7 +51,10 @@ def delay_discounting(
     discount: str = "hyperbolic", choice: str = "cumulative_normal", **options: Any
 ) -> Experiment:
     """`now` at once (response 0), or `later` after `delay` days (response 1)?"""
-    discounted, choose = _named("discount", discount, _DISCOUNTS), _named("choice", choice, _CHOICES)
+    discounted, choose = (
+        _named("discount", discount, _DISCOUNTS),
+        _named("choice", choice, _CHOICES),
+    )
 
     def predict(design: Any, p: Any) -> Array:
         worth = design.later * discounted(np.exp(p.logk) * design.delay)

@@ -9,10 +9,9 @@ import numpy as np
 
 from socialddm.core.errors import InputError, listed
 from socialddm.design.fields import Array, Fields, plain
-from socialddm.design.particles import Evidence
 
 Predict = Callable[[Any, Any], Any]
-_BLOCK = 12_000  # predictions at a time, so that they stay in the processor's cache
+_BLOCK = 16_384  # predictions at a time, so that they stay in the processor's cache
 _ROUNDING = 1e-12
 
 
@@ -32,12 +31,19 @@ class Observer(ABC):
         """The probability of each response on the next trial, as response × design × particle."""
 
     @abstractmethod
-    def evidence(self, trials: Sequence[Trial]) -> Evidence:
-        """The log-likelihoods of some trials, of which the last was answered."""
+    def log_likelihoods(self, trials: Sequence[Trial], values: Array) -> tuple[Array, Array]:
+        """Of all the trials but the last together, and of the last, which was answered."""
 
     def latest(self, trials: Sequence[Trial], values: Array) -> Array:
         """The log-likelihood of the last trial alone."""
-        return self.evidence(trials)(values)[1]
+        return self.log_likelihoods(trials, values)[1]
+
+    def respond(
+        self, past: Sequence[Trial], design: Fields, truth: Array, rng: np.random.Generator
+    ) -> tuple[Any, dict[str, Any]]:
+        """A simulated person's response, and the notes that go with it."""
+        total = self.chances(past, _columns([design]), truth).cumsum()
+        return self.responses[total.searchsorted(rng.random() * total[-1])], {}
 
 
 class FunctionObserver(Observer):
@@ -58,22 +64,18 @@ class FunctionObserver(Observer):
             chances = np.concatenate([1 - chances, chances])
         return chances.swapaxes(1, 2) if flipped else chances
 
-    def evidence(self, trials: Sequence[Trial]) -> Evidence:
+    def log_likelihoods(self, trials: Sequence[Trial], values: Array) -> tuple[Array, Array]:
         answered = [trial for trial in trials if trial.response is not None]
         keys = [(*dict.values(trial.design), trial.response) for trial in answered]
         counts = Counter(keys[:-1])  # a repeated trial is predicted once
-        distinct = [*(answered[keys.index(key)] for key in counts), answered[-1]]
+        by_key = dict(zip(keys, answered, strict=True))
+        distinct = [*map(by_key.__getitem__, counts), answered[-1]]
         designs = _columns([trial.design for trial in distinct])
         responses = np.array([trial.response for trial in distinct])
-        repeats = np.array(list(counts.values()), float)
-
-        def log_likelihoods(values: Array) -> tuple[Array, Array]:
-            width = max(256, _BLOCK // len(distinct))
-            blocks = [values[:, start : start + width] for start in range(0, len(values.T), width)]
-            logs = np.hstack([self._log_chance(designs, responses, block) for block in blocks])
-            return repeats @ logs[:-1], logs[-1]
-
-        return log_likelihoods
+        width = max(256, _BLOCK // len(distinct))
+        blocks = [values[:, start : start + width] for start in range(0, len(values.T), width)]
+        logs = np.hstack([self._log_chance(designs, responses, block) for block in blocks])
+        return np.array(list(counts.values()), float) @ logs[:-1], logs[-1]
 
     def latest(self, trials: Sequence[Trial], values: Array) -> Array:
         design, response, _ = trials[-1]
@@ -118,7 +120,9 @@ class FunctionObserver(Observer):
 
     def _fault(self, found: str, wrong: Array, design: Fields, p: Fields) -> InputError:
         def first(fields: Fields) -> str:
-            values = [plain(np.broadcast_to(fields[name], wrong.shape)[wrong][0]) for name in fields]
+            values = [
+                plain(np.broadcast_to(fields[name], wrong.shape)[wrong][0]) for name in fields
+            ]
             texts = [f"{value:.4g}" if isinstance(value, float) else value for value in values]
             return listed(f"{name} = {text}" for name, text in zip(fields, texts, strict=True))
 

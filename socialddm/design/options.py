@@ -1,6 +1,7 @@
 """An experiment's settings, checked against its parameters."""
 
 from collections.abc import Iterable, Mapping
+from numbers import Integral
 from typing import Any
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
@@ -32,7 +33,8 @@ def response_labels(responses: Iterable[Any] | int | None) -> list[Any]:
     """The responses by name, or none yet if the model is left to say how many there are."""
     if responses is None:
         return []
-    labels = list(responses if isinstance(responses, Iterable) else range(responses))
+    counted = range(responses) if isinstance(responses, Integral) else []
+    labels = list(responses if isinstance(responses, Iterable) else counted)
     if len(set(labels) - {None}) < max(2, len(labels)):
         raise InputError(f"responses must be two or more different labels, not {responses!r}.")
     return labels

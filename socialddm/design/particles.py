@@ -35,6 +35,7 @@ class Particles:
     priors: Priors
     scores: Array  # parameter × particle
     values: Array
+    order: Array  # of each row of values, kept because most updates only reweight
     log_density: Array  # of the posterior over scores, up to a constant
     log_weight: Array  # toward the flattened posterior
 
@@ -43,7 +44,12 @@ class Particles:
         size = len(priors.names)
         points = qmc.Sobol(size, rng=rng).random_base2((count - 1).bit_length())[:count]
         scores = np.ascontiguousarray(ndtri(points.T + 2.0**-31)) / np.sqrt(_power(size))
-        return cls(priors, scores, priors.values(scores), _log_prior(scores), np.zeros(count))
+        return cls._even(priors, scores, _log_prior(scores))
+
+    @classmethod
+    def _even(cls, priors: Priors, scores: Array, log_density: Array) -> Self:
+        values, log_weight = priors.values(scores), np.zeros_like(log_density)
+        return cls(priors, scores, values, scores.argsort(1), log_density, log_weight)
 
     @cached_property
     def weights(self) -> Array:
@@ -54,9 +60,8 @@ class Particles:
     def statistics(self) -> Array:
         """A row of `STATISTICS` for each parameter. The interval holds 95%."""
         rows = []
-        for values in self.values:
+        for values, order in zip(self.values, self.order, strict=True):
             mean = values @ self.weights
-            order = values.argsort()
             quantiles = order[self.weights[order].cumsum().searchsorted([0.025, 0.5, 0.975])]
             rows.append([mean, np.sqrt((values - mean) ** 2 @ self.weights), *values[quantiles]])
         return np.array(rows)
@@ -67,6 +72,8 @@ class Particles:
         A response so surprising that it would leave few particles is taken in by stages.
         """
         power, particles, left = _power(len(self.scores)), self, 1.0
+        if _effective(log_weight := self.log_weight + power * latest) >= _THIN:
+            return replace(self, log_density=self.log_density + latest, log_weight=log_weight)
         for stage in reversed(range(_MOST_STAGES)):
             share = _bearable(particles.log_weight, power * latest, left) if stage else left
             left -= share
@@ -75,8 +82,7 @@ class Particles:
                 log_density=particles.log_density + share * latest,
                 log_weight=particles.log_weight + power * share * latest,
             )
-            if left or _effective(particles.log_weight) < _THIN:
-                particles, latest = particles._renewed(latest, 1 - left, evidence, rng)
+            particles, latest = particles._renewed(latest, 1 - left, evidence, rng)
             if not left:
                 break
         return particles
@@ -106,15 +112,14 @@ class Particles:
             unmoved &= ~accepted
             if move and unmoved.mean() < _UNMOVED:
                 break
-        values = self.priors.values(scores)
-        return type(self)(self.priors, scores, values, density, np.zeros(count)), latest
+        return self._even(self.priors, scores, density), latest
 
 
 def resample(weights: Array, count: int, rng: np.random.Generator) -> Array:
     """Systematic resampling: indices of `count` particles, in proportion to their weights."""
     total = weights.cumsum()
     ends = np.floor(total / total[-1] * count + 0.999999 * rng.random()).astype(np.intp)
-    return np.repeat(np.arange(len(weights)), np.diff(ends, prepend=0))
+    return np.bincount(ends, minlength=count + 1)[:count].cumsum()
 
 
 def _power(size: int) -> float:

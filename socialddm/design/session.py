@@ -84,6 +84,9 @@ class SessionFile:
                     while rest:
                         rest = rest[file.write(rest) :]
                     os.fsync(file.fileno())
+                except BaseException:
+                    file.truncate(self._sound)
+                    raise
                 finally:
                     self._size = file.seek(0, os.SEEK_END)
         except OSError as error:
