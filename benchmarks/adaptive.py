@@ -112,7 +112,8 @@ def accuracy(people=500):
             error = rows["mean"] - rows.truth
             print(
                 f"Repeat penalty {penalty}, {method} designs: RMSE of logk "
-                f"{np.sqrt((error**2).mean()):.4f}, within 2 sd {(error.abs() < 2 * rows.sd).mean():.1%}"
+                f"{np.sqrt((error**2).mean()):.4f}, "
+                f"within 2 sd {(error.abs() < 2 * rows.sd).mean():.1%}"
             )
 
 

@@ -41,6 +41,9 @@ class Experiment:
         session: A file that takes each response at once. If it exists, the session resumes.
     """
 
+    _particles: Particles
+    _statistics: list[Array]
+
     def __init__(
         self,
         designs: pd.DataFrame | Mapping[str, Any],

@@ -3,7 +3,7 @@
 `designs` replaces the candidates. `priors` and `fixed` each override single parameters.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 def cumulative_normal(x: Array, lapse: Any = 0.0) -> Array:
-    """A choice probability from `lapse` to 1 − `lapse`, for an advantage of x standard deviations."""
+    """A choice probability from `lapse` to 1 − `lapse`, for an advantage of x in z scores."""
     return lapse + (1 - 2 * lapse) * ndtr(x)
 
 
@@ -30,7 +30,7 @@ def logistic(x: Array, lapse: Any = 0.0) -> Array:
 
 
 def design_grid(**levels: Any) -> pd.DataFrame:
-    """Every combination of some levels, as in `design_grid(size=[1, 2], side=["left", "right"])`."""
+    """Every combination of some levels: `design_grid(size=[1, 2], side=["left", "right"])`."""
     lists = {name: np.atleast_1d(values) for name, values in levels.items()}
     return pd.MultiIndex.from_product(list(lists.values()), names=list(lists)).to_frame(index=False)
 

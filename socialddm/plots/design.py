@@ -56,7 +56,7 @@ def narrowing(
 def designs(
     experiment: Experiment, x: str | None = None, y: str | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """The designs shown, coloured by response: one variable by trial, or two among the candidates."""
+    """The designs shown and their responses: one variable by trial, or two together."""
     candidates, trials = experiment.designs, experiment.trials
     varying = [name for name in candidates if candidates[name].nunique() > 1] or list(candidates)
     if x is None and y is None and len(varying) > 1:
