@@ -37,7 +37,7 @@ def numbers(name: str, value: ArrayLike, limit: Limit | None = None) -> Numbers:
     return found
 
 
-def number(name: str, value: Any, limit: Limit) -> float:
+def number(name: str, value: Any, limit: Limit = FINITE) -> float:
     """One float within a limit."""
     found = numbers(name, value, limit)
     if np.ndim(found):

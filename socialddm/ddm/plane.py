@@ -23,14 +23,16 @@ def performance(
     trials: pd.DataFrame, by: str | Sequence[str] | None = None, *, interval: float | str,
     t0: float | str, penalty: float | str = 0.0, rt: str = "rt", correct: str = "correct",
 ) -> pd.DataFrame:  # fmt: skip
-    """A point on the plane for each level of `by`, by default each participant.
+    """A point on the plane for each level of `by`, by default each participant and condition.
 
     `interval` (response to next stimulus), `t0` (mean non-decision time) and `penalty` (added after
     an error) are seconds, or name columns. Each point has its `error_rate`, `decision_time`,
     `normalised_time`, `distance` above the optimal curve, and `reward_rate`. Other columns that are
     constant within every point, such as a participant's timing ability, are carried along.
     """
-    keys = _keys(trials, ["participant"] if by is None and "participant" in trials else by)
+    keys = _keys(trials, by)
+    if by is None:
+        keys = [key for key in ("group", "participant", "condition") if key in trials]
     data = pd.DataFrame({"rt": _seconds(trials, rt), "correct": _correct(trials, correct)})
     for name, value in {"interval": interval, "t0": t0, "penalty": penalty}.items():
         data[name] = _delay(trials, name, value)

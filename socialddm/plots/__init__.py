@@ -5,6 +5,12 @@ from typing import Any
 
 # Each public name and its module, which loads on first use.
 _HOMES = {
+    "distance_from_optimum": "optimality",
+    "evidence_paths": "diffusion",
+    "performance_plane": "optimality",
+    "response_times": "diffusion",
+    "reward_rates": "optimality",
+    "sprt_against_fixed": "optimality",
     "sweep": "sweeps",
 }
 

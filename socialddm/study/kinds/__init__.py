@@ -8,6 +8,7 @@ from socialddm.study.kind import Kind
 # Each kind's module and class, which load on first use.
 KINDS = {
     "bandit": ("bandit", "Bandit"),
+    "diffusion": ("diffusion", "Diffusion"),
 }
 
 
