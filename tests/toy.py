@@ -65,3 +65,10 @@ class Toy(Kind):
     def panels(cls, result):
         first = result.conditions[0].kind.simulate(range(1), "ensemble").tables["trials"]()
         yield Panel("First run", "Its draws.", lambda ax: ax.plot(first.x))
+
+
+def assert_same(one, other):
+    """Two results have the same tables, to the last bit."""
+    assert one.tables == other.tables
+    for name in one.tables:
+        pd.testing.assert_frame_equal(getattr(one, name), getattr(other, name), check_exact=True)

@@ -3,15 +3,17 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import ContextVar
+from numbers import Integral
 from typing import Any, TypeVar
 
 from socialddm.core.errors import InputError
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
-Workers = Any  # a number of threads, or None for one on each core
+Workers = Any  # a number of threads, None for one on each core, or a Dask client or address
 
 # The command sets this, to be told (label, tasks done, tasks in all).
 progress: ContextVar[Callable[[str, int, int], None]] = ContextVar(
@@ -24,38 +26,66 @@ def map_tasks(
 ) -> Iterator[Outcome]:
     """Yield each task's outcome in order, holding only a few at a time.
 
-    Kernels release the GIL, so the workers are threads, which share compiled code.
+    Kernels release the GIL, so local workers are threads, which share compiled code. To a cluster,
+    the function is sent once, and each task as its turn comes.
     """
     report = progress.get()
     report(label, 0, len(tasks))
-    for done, outcome in enumerate(_outcomes(function, tasks, _thread_count(workers)), start=1):
+    for done, outcome in enumerate(_outcomes(function, tasks, workers), start=1):
         report(label, done, len(tasks))
         yield outcome
 
 
-def _thread_count(workers: Workers) -> int:
+def is_cluster(workers: Workers) -> bool:
+    """Whether the workers are a Dask client, cluster or scheduler's address."""
+    if isinstance(workers, str):
+        return not workers.isdecimal()
+    return hasattr(workers, "scheduler_info")
+
+
+def thread_count(workers: Workers) -> int:
+    """How many tasks this process works on at once."""
     if workers is None:
         cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
         return len(cores) or os.cpu_count() or 1
-    if not isinstance(workers, int) or workers < 1:
-        raise InputError(f"workers must be a whole number, 1 or more, not {workers!r}.")
-    return workers
+    if is_cluster(workers):
+        return 1
+    if not isinstance(workers, Integral) or int(workers) < 1:
+        raise InputError(
+            "workers must be a whole number from 1 up, a Dask client or a scheduler's address, "
+            f"not {workers!r}."
+        )
+    return int(workers)
 
 
 def _outcomes(
-    function: Callable[[Task], Outcome], tasks: Sequence[Task], threads: int
+    function: Callable[[Task], Outcome], tasks: Sequence[Task], workers: Workers
 ) -> Iterator[Outcome]:
-    if threads == 1 or len(tasks) == 1:
+    if is_cluster(workers):
+        from socialddm.core.cluster import cluster_pool
+
+        pool = cluster_pool(function, workers)
+    elif thread_count(workers) > 1 and len(tasks) > 1:
+        pool = _thread_pool(function, thread_count(workers))
+    else:
         yield from map(function, tasks)
         return
-    pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Outcome]] = deque()
-    try:
+    with pool as (submit, threads):
+        pending: deque[Any] = deque()
         for task in tasks:
-            pending.append(pool.submit(function, task))
-            if len(pending) > 2 * threads:
+            pending.append(submit(task))
+            while len(pending) > 2 * max(threads(), 1):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+@contextmanager
+def _thread_pool(
+    function: Callable[[Any], Any], threads: int
+) -> Iterator[tuple[Callable[[Any], Any], Callable[[], int]]]:
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield lambda task: pool.submit(function, task), lambda: threads
     finally:
         pool.shutdown(cancel_futures=True)

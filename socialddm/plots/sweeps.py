@@ -64,16 +64,22 @@ def _heat_map(ax: Axes, rows: pd.DataFrame, measure: str, across: str, up: str) 
     ax.set_xticks(*_ticks(columns, 10))
     ax.set_yticks(*_ticks(lines, 14))
     if sum(len(label.get_text()) + 2 for label in ax.get_xticklabels()) > 48:
-        ax.tick_params(axis="x", rotation=30, rotation_mode="xtick")
+        ax.tick_params(axis="x", rotation=30)
+        for label in ax.get_xticklabels():
+            label.set_horizontalalignment("right")
     ax.set(xlabel=_words(across), ylabel=_words(up))
     if len(columns) <= 8 and len(lines) <= 12:
+        is_light = np.asarray(image.norm(grid)) > 0.6
         for i, j in np.argwhere(np.isfinite(grid)):
-            colour = "black" if image.norm(grid[i, j]) > 0.6 else "white"
+            colour = "black" if is_light[i, j] else "white"
             ax.text(j, i, _short(grid[i, j], 3), ha="center", va="center", color=colour)
 
 
-def _interval(rows: pd.DataFrame, measure: str) -> list[np.ndarray]:
-    return [rows.get(f"{measure}_{end}", rows[measure]).to_numpy(float) for end in ("low", "high")]
+def _interval(rows: pd.DataFrame, measure: str) -> tuple[np.ndarray, np.ndarray]:
+    low, high = (
+        rows.get(f"{measure}_{end}", rows[measure]).to_numpy(float) for end in ("low", "high")
+    )
+    return low, high
 
 
 def _ticks(values: Any, most: int) -> tuple[range, list[str]]:

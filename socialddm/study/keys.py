@@ -10,7 +10,7 @@ Address = tuple[str, ...]
 
 def flattened(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Undo the nesting that TOML gives to dotted keys. A distribution is one value."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         if isinstance(value, Mapping) and value and "distribution" not in value:
             flat |= flattened(value, f"{prefix}{key}.")

@@ -1,26 +1,19 @@
 """What a kind of scenario provides, so that runs, sweeps, saved results and reports serve all."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
 
 import pandas as pd
 
 from socialddm.core.batch import Batch, Engine
 from socialddm.core.settings import Settings
+from socialddm.plots.report import Panel
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from socialddm.study.result import Result
 
-
-class Panel(NamedTuple):
-    """A figure of a report."""
-
-    title: str
-    caption: str
-    draw: Callable[["Axes"], object]
+__all__ = ["Kind", "Panel"]
 
 
 class Kind(Settings):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from os import PathLike
+from os.path import isfile
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,8 @@ class Scenario:
     kind: str
     folder: Path
     conditions: tuple[Condition, ...]
+    given: tuple[dict[str, Any], ...]  # each condition's keys, as the user wrote them
+    swept: tuple[str, ...]
 
 
 def resolve(source: Source, overrides: Mapping[str, Any]) -> Scenario:
@@ -50,9 +53,20 @@ def resolve(source: Source, overrides: Mapping[str, Any]) -> Scenario:
     path = locate(source if isinstance(source, str) else Path(source))
     keys = read_toml(path)
     try:
-        return _checked(path.stem, path.absolute().parent, keys, overrides)
+        return _checked(path.stem, path.absolute().parent, keys, _anchored(overrides))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
+
+
+def _anchored(override: Any) -> Any:
+    """A file named in an override is meant from where the user stands, not from the scenario."""
+    if isinstance(override, Mapping):
+        return {key: _anchored(value) for key, value in override.items()}
+    if isinstance(override, list):
+        return [_anchored(item) for item in override]
+    if isinstance(override, str | Path) and Path(override).suffix and isfile(override):  # noqa: PTH113
+        return str(Path(override).absolute())
+    return override
 
 
 def _checked(
@@ -65,7 +79,8 @@ def _checked(
         raise InputError(f"description must be text in quotes, not {description!r}.")
     kind_class = find_kind(kind)
     conditions, units = [], 0
-    for variant in variants(keys, overrides):
+    expanded = variants(keys, overrides)
+    for variant in expanded:
         settings = _settings(kind_class, variant, folder)
         label = variant.label or name
         conditions.append(
@@ -73,7 +88,8 @@ def _checked(
         )
         units += settings.units
     kind_name = getattr(kind, "__name__", kind)
-    return Scenario(name, description.strip(), kind_name, folder, tuple(conditions))
+    given, swept = tuple(variant.settings for variant in expanded), expanded[0].swept
+    return Scenario(name, description.strip(), kind_name, folder, tuple(conditions), given, swept)
 
 
 def _settings(kind: type[Kind], variant: Variant, folder: Path) -> Kind:

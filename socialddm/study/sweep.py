@@ -21,6 +21,7 @@ class Variant(NamedTuple):
     name: str | None
     values: dict[str, Any]  # None for the keys that vary by name, until defaults are known
     settings: dict[str, Any]
+    swept: tuple[str, ...]
 
 
 def variants(scenario: Mapping[str, Any], overrides: Mapping[str, Any]) -> list[Variant]:
@@ -73,7 +74,7 @@ def _crossed(
                 words[key] = words[key].replace(shown(value), shown(first(settings, key)))
         label = ", ".join(filter(None, [name, *(f"{key}={word}" for key, word in words.items())]))
         values = dict.fromkeys(varied) | {key: cell(swept[key], words[key]) for key in swept}
-        yield Variant(label, name, values, settings)
+        yield Variant(label, name, values, settings, tuple(swept))
 
 
 def cell(value: Any, word: str | None = None) -> Any:

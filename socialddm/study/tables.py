@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from socialddm.study.scenario import Condition
 from socialddm.study.sweep import shown
@@ -94,10 +95,22 @@ def conformed(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=schema)
 
 
+def joined(tables: Sequence[pa.Table]) -> pa.Table:
+    """One table of all the rows."""
+    schema = common_schema(table.schema for table in tables)
+    return pa.concat_tables(conformed(table, schema) for table in tables)
+
+
 def stacked(tables: Sequence[pa.Table]) -> pd.DataFrame:
     """One frame of all the rows."""
-    schema = common_schema(table.schema for table in tables)
-    return pa.concat_tables(conformed(table, schema) for table in tables).to_pandas()
+    return joined(tables).to_pandas()
+
+
+def to_parquet(table: pa.Table) -> bytes:
+    """A table as the contents of a Parquet file."""
+    sink = pa.BufferOutputStream()
+    pq.write_table(table.unify_dictionaries(), sink, compression="zstd")
+    return sink.getvalue().to_pybytes()
 
 
 def _repeated_text(value: pa.Array, zeros: pa.Array) -> pa.Array:

@@ -16,7 +16,7 @@ import pyarrow as pa
 from socialddm.core.batch import Engine
 from socialddm.study.kind import Kind
 from socialddm.study.scenario import Condition
-from socialddm.study.tables import Labels, labels, stacked
+from socialddm.study.tables import Labels, joined, labels, stacked
 
 Tallies = dict[str, pd.DataFrame]
 Part = Callable[[], pa.Table]  # some rows of a table, built or read when called
@@ -53,16 +53,16 @@ class Simulator:
             tasks += [Task(i, units[start : start + size]) for start in units[::size]]
         return tasks
 
-    def __call__(self, task: Task) -> tuple[Tallies, dict[str, list[Part]]]:
+    def __call__(self, task: Task) -> tuple[Tallies, dict[str, Part]]:
         kind, label = self.kinds[task.condition], self.labels[task.condition]
         tallies: Tallies = {}
-        parts: dict[str, list[Part]] = {}
+        builders: dict[str, list[Callable[[], pd.DataFrame]]] = {}
         for start in range(0, len(task.units), kind.batch_size):
             batch = kind.simulate(task.units[start : start + kind.batch_size], self.engine)
             tallies = added(tallies, batch.tallies)
             for name, build in batch.tables.items():
-                parts.setdefault(name, []).append(partial(_labelled, label, build))
-        return tallies, parts
+                builders.setdefault(name, []).append(build)
+        return tallies, {name: partial(_part, label, builds) for name, builds in builders.items()}
 
     def summarise(self, tallied: Iterable[tuple[Task, Tallies]]) -> dict[str, pd.DataFrame]:
         """The small tables, from every task's tallies in order."""
@@ -96,5 +96,5 @@ def _sum(one: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
     return one.add(other, fill_value=0)
 
 
-def _labelled(label: Labels, build: Callable[[], pd.DataFrame]) -> pa.Table:
-    return label.applied(build())
+def _part(label: Labels, builders: list[Callable[[], pd.DataFrame]]) -> pa.Table:
+    return joined([label.applied(build()) for build in builders])

@@ -1,10 +1,9 @@
 import numpy as np
-import pandas as pd
 import pytest
 
 import socialddm
 from socialddm import InputError
-from tests.toy import Toy
+from tests.toy import Toy, assert_same
 
 
 def run(overrides=None, **keys):
@@ -85,8 +84,7 @@ def test_the_callers_dict_is_left_alone():
 
 def test_workers_change_nothing():
     one, three = (run({"workers": n}, runs=1100, sweep={"seed": [1, 2]}) for n in (1, 3))
-    for name in one.tables:
-        pd.testing.assert_frame_equal(getattr(one, name), getattr(three, name), check_exact=True)
+    assert_same(one, three)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,35 @@
+# `make run` and `make test` need only Python 3.11 or later. They install into $(VENV).
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+OUT := results/example-$(shell date +%Y%m%d-%H%M%S)
+
+.PHONY: run test test-slow lint
+
+run: $(VENV)/installed
+	$(BIN)/socialddm run perils_of_feedback --set groups=100 --out $(OUT)/simulation
+	$(BIN)/socialddm fit $(OUT)/simulation --model td+choice_feedback+reward_feedback --out $(OUT)/fit
+	@echo
+	@echo "The scenario's report: $(OUT)/simulation/report.html"
+	@echo "The fit's report:      $(OUT)/fit/report.html"
+
+test: $(VENV)/installed-dev
+	$(BIN)/python -m pytest $(PYTEST_FLAGS)
+
+test-slow: $(VENV)/installed-dev
+	$(BIN)/python -m pytest -m slow $(PYTEST_FLAGS)
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+$(VENV)/installed-dev: $(VENV)/installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,cluster]"
+	touch $@

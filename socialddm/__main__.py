@@ -1,0 +1,3 @@
+from socialddm.cli import main
+
+main()

@@ -1,0 +1,106 @@
+"""What the subcommands print. Results go to standard output, all else to standard error."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeRemainingColumn
+from rich.table import Column, Table
+
+from socialddm.core.workers import progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Users' text is printed as it is, never read as markup.
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def say(text: str) -> None:
+    """Print a line of the result."""
+    out.print(text, soft_wrap=True)
+
+
+def warn(text: str) -> None:
+    """Print a notice or an error."""
+    err.print(text, soft_wrap=True)
+
+
+def show_table(frame: "pd.DataFrame", most: int = 20) -> None:
+    """Print a table's first rows. Columns that do not fit go into a further table below."""
+    from socialddm.plots.report import cell
+
+    columns = {str(name): list(map(cell, values)) for name, values in frame.head(most).items()}
+    widths = {name: 2 + max(map(len, [name, *cells])) for name, cells in columns.items()}
+    first, *others = columns
+    pages: list[list[str]] = [[]]
+    for name in others:
+        if pages[-1] and sum(widths[n] for n in [first, *pages[-1], name]) > out.width + 2:
+            pages.append([])
+        pages[-1].append(name)
+    for page in pages:
+        numbers = (Column(name, justify="right", overflow="fold") for name in page)
+        table = Table(Column(first, overflow="fold"), *numbers, box=None, pad_edge=False)
+        for row in zip(*(columns[name] for name in [first, *page]), strict=True):
+            table.add_row(*row)
+        out.print(table, "")
+    if len(frame) > most:
+        say(f"These are the first {most} of {len(frame):,} rows.")
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Show how far `map_tasks` has come: a bar on a terminal, a line now and then in a log."""
+    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
+    bars = Progress(*columns, console=err, transient=True, disable=not err.is_terminal)
+    tasks: dict[str, TaskID] = {}
+    last_line = time.monotonic()
+
+    def update(label: str, done: int, total: int) -> None:
+        nonlocal last_line
+        if label not in tasks:
+            tasks[label] = bars.add_task(label)
+        bars.update(tasks[label], completed=done, total=total, visible=done < total)
+        if done and bars.disable and time.monotonic() > last_line + _SECONDS_BETWEEN_LINES:
+            warn(f"{label}: {done / total:.0%}")
+            last_line = time.monotonic()
+
+    token = progress.set(update)
+    try:
+        with bars:
+            yield
+    finally:
+        progress.reset(token)
+
+
+@contextmanager
+def notices() -> Iterator[None]:
+    """Print what the library logs, such as that it is compiling, once each."""
+    logger, handler = logging.getLogger("socialddm"), _Once()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+
+
+class _Once(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.said: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        topic = "Compiling" if message.startswith("Compiling") else message
+        if topic not in self.said:
+            self.said.add(topic)
+            warn(message)

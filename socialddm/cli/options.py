@@ -1,0 +1,77 @@
+"""Options that several subcommands share, and how they are read."""
+
+import tomllib
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from socialddm.core.errors import InputError
+
+Out = Annotated[
+    Path | None,
+    Option("--out", metavar="DIR", help="Where to write. By default, a new folder in results/."),
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the results in that folder.")]
+Workers = Annotated[
+    int | None, Option("--workers", metavar="N", help="How many cores to use. By default, all.")
+]
+Cluster = Annotated[
+    str | None, Option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler.")
+]
+Parts = Annotated[
+    list[Path] | None,
+    Option("--parts", metavar="FILE", help="Run this Python file, which defines your own parts."),
+]
+
+
+def chosen_workers(workers: int | None, cluster: str | None) -> int | str | None:
+    """The library's `workers` argument."""
+    if workers is not None and cluster is not None:
+        raise InputError("Give --workers or --cluster, not both. A cluster has its own workers.")
+    return cluster or workers
+
+
+def load_parts(files: list[Path] | None) -> None:
+    """Make the parts in the user's files known."""
+    for file in files or ():
+        from socialddm import rules
+
+        rules.load_parts(file)
+
+
+def pairs(option: str, entries: list[str] | None) -> dict[str, str]:
+    """Split each NAME=VALUE."""
+    split = {}
+    for entry in entries or ():
+        name, equals, value = (piece.strip() for piece in entry.partition("="))
+        if not (name and equals and value):
+            raise InputError(f"{option} {entry}: write this as NAME=VALUE, without spaces.")
+        split[name] = value
+    return split
+
+
+def settings(option: str, entries: list[str] | None) -> dict[str, Any]:
+    """Read each NAME=VALUE. A value is written as in TOML, but a word needs no quotes."""
+    values = {}
+    for name, text in pairs(option, entries).items():
+        try:
+            values[name] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            if text.startswith(("[", "{")):
+                raise InputError(
+                    f"{option} {name}={text}: this is not a TOML list or table. Put words in "
+                    f"""quotes, and quote the whole for the shell: '{name}=["a", "b"]'."""
+                ) from None
+            values[name] = text
+    return values
+
+
+def default_folders(name: str) -> list[Path]:
+    """results/NAME, results/NAME-2 and so on, ending with the first that does not exist."""
+    folders = [Path("results", name)]
+    numbers = count(2)
+    while folders[-1].exists():
+        folders.append(Path("results", f"{name}-{next(numbers)}"))
+    return folders

@@ -1,0 +1,67 @@
+"""A self-contained HTML page of text, tables and figures. All text is escaped."""
+
+import base64
+import io
+from collections.abc import Callable, Iterable, Sequence
+from importlib.resources import files
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pandas as pd
+
+from socialddm import __version__
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_ROWS = 200
+
+
+class Panel(NamedTuple):
+    """A figure of a report."""
+
+    title: str
+    caption: str
+    draw: Callable[["Axes"], object]
+
+
+class Section(NamedTuple):
+    """A heading and what stands under it, in this order. Blank lines part the text's paragraphs."""
+
+    title: str
+    text: str = ""
+    tables: Sequence[pd.DataFrame] = ()
+    panels: Sequence[Panel] = ()
+    code: str = ""
+    folded: bool = False  # closed until the reader opens it
+
+
+def report(title: str, sections: Iterable[Section]) -> str:
+    """The page, as HTML."""
+    import jinja2
+
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters |= {"cell": cell, "picture": _picture}
+    template = environment.from_string((files(__package__) / "report.html").read_text("utf-8"))
+    return template.render(title=title, sections=sections, most=MOST_ROWS, version=__version__)
+
+
+def cell(value: Any) -> str:
+    """A table's entry as a reader wants it: four figures, or two decimals when it is large."""
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, Real) and not isinstance(value, Integral):
+        return f"{value:.2f}" if abs(float(value)) >= 100 else f"{value:.4g}"
+    return str(value)
+
+
+def _picture(panel: Panel) -> str:
+    from matplotlib.figure import Figure
+
+    from socialddm.plots import style
+
+    figure = Figure(figsize=style.SIZE, layout="constrained")
+    panel.draw(style.clean(figure.add_subplot()))
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=140, pil_kwargs={"compress_level": 3})
+    return base64.b64encode(image.getvalue()).decode()

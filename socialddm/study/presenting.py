@@ -1,0 +1,100 @@
+"""A result for people to read: a short table, and the report."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from socialddm import plots
+from socialddm.core.errors import listed
+from socialddm.plots.report import Panel, Section, cell, report
+from socialddm.study.record import leaves
+from socialddm.study.sweep import shown
+
+if TYPE_CHECKING:
+    from socialddm.study.result import Result
+
+
+def extent(result: "Result") -> str:
+    """How much was simulated, in a sentence."""
+    about = result.about
+    units = sum(condition["units"] for condition in about["conditions"])
+    count = len(about["conditions"])
+    conditions = f" in {count:,} conditions" if count > 1 else ""
+    return f"{units:,} simulated {about['unit']}{'s' * (units != 1)}{conditions}."
+
+
+def overview(result: "Result") -> pd.DataFrame:
+    """Each condition's headline measures, with the margins of their 95% intervals, as text."""
+    summary = result.summary
+    columns = {"condition": summary["condition"].astype(str).tolist()}
+    for name in _headline(result):
+        ends = (summary.get(f"{name}_{end}", summary[name]) for end in ("low", "high"))
+        columns[name] = list(map(_with_margin, summary[name], *ends))
+    return pd.DataFrame(columns)
+
+
+def page(result: "Result") -> str:
+    """The report, as HTML."""
+    about, first = result.about, result.conditions[0]
+    settings = [
+        f"{key} = {shown(value)[:500]}"
+        for key, value in leaves(about["conditions"][0]["settings"])
+        if value is not None
+    ]
+    notes = [f"The engine was '{about['engine']}'."]
+    if len(result.conditions) > 1:
+        notes.append(f"These are the settings of '{first.label}'; manifest.json has the others.")
+    if about["unrecorded"]:
+        notes.append(f"Python objects, not recorded, were given for {listed(about['unrecorded'])}.")
+    sections = [
+        Section("", about["description"]),
+        Section("Summary", f"{extent(result)} Margins are 95% intervals.", [overview(result)]),
+        Section("Figures", panels=list(type(first.kind).panels(result))),
+        Section("Across conditions", panels=list(_sweep_panels(result))),
+        Section("All measures", tables=[result.summary], folded=True),
+        Section("Settings", " ".join(notes), code="\n".join(settings), folded=True),
+    ]
+    title = result.name.replace("_", " ")
+    shown_sections = [s for s in sections if s.text or s.tables or s.panels]
+    return report(title[:1].upper() + title[1:], shown_sections)
+
+
+def _sweep_panels(result: "Result") -> Iterator[Panel]:
+    conditions = result.conditions
+    if len(conditions) == 1:
+        return
+    # The swept values come from the conditions, as a measure may have the name of a key.
+    levels = pd.DataFrame(
+        [{key: c.values[key] for key in result.about["swept"]} for c in conditions]
+    )
+    if conditions[0].name:
+        levels = levels.assign(condition=[condition.name for condition in conditions])
+    keys = [key for key in levels if levels[key].nunique(dropna=False) > 1]
+    for measure in _headline(result):
+        values = result.summary.filter([measure, f"{measure}_low", f"{measure}_high"])
+        if values[measure].isna().all():
+            continue
+        shown_keys = [f"{key} (set)" if key in values else key for key in keys]
+        rows = levels[keys].set_axis(shown_keys, axis=1).join(values)
+        caption = "Means with 95% intervals." if len(keys) == 1 else "Means."
+        if len(keys) > 2:
+            rows = rows.groupby(shown_keys[:2], sort=False, as_index=False)[measure].mean()
+            caption = f"Means, averaged over {listed(keys[2:])}."
+        draw = partial(plots.sweep, rows, measure, *shown_keys[:2])
+        title = f"{measure} by {listed(keys[:2])}".replace("_", " ")
+        yield Panel(title[:1].upper() + title[1:], caption, lambda ax, draw=draw: draw(ax=ax))  # type: ignore[misc]
+
+
+def _headline(result: "Result") -> list[str]:
+    return [name for name in result.about["headline"] if name in result.summary]
+
+
+def _with_margin(mean: float, low: float, high: float) -> str:
+    margin = max(high - mean, mean - low) if pd.notna([mean, low, high]).all() else 0
+    if not 1e-6 * abs(0 if pd.isna(mean) else mean) < margin < math.inf:
+        return cell(mean)
+    decimals = max(0, 1 - math.floor(math.log10(margin)))
+    return f"{mean:.{decimals}f} ± {margin:.{decimals}f}"
