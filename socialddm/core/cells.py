@@ -8,7 +8,7 @@ import pandas as pd
 
 TEXT = "string[pyarrow]"
 NO_VALUE = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "--", "–", "—", ".", "[]")
-NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 _SPACERS = "[ '’\u00a0\u202f]"
 
@@ -61,7 +61,7 @@ def respelt(text: pd.Series, decimal_comma: bool) -> pd.Series:
     The whole column decides what a mark means. Where it cannot, as with 1,234 alone,
     `decimal_comma` does if it is true. Otherwise the text is left for its reader to refuse.
     """
-    oddities = f"[,−]|{_SPACERS}" + (r"|\." if decimal_comma else "")
+    oddities = f"[,−]|{_SPACERS}" + (r"|\." if decimal_comma else r"|^[1-9]\d?\.\d{3}$")
     if not text.str.contains(oddities).any():
         return text
     numeric = text.str.fullmatch(rf"[+−-]?(?:[\d.,]|{_SPACERS}\d{{3}})+(?:[eE][+-]?\d+)?")

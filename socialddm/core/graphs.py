@@ -17,6 +17,7 @@ MOST_BYTES = 200_000_000
 _ENDS = [("source", "target"), ("from", "to"), ("u", "v"), ("i", "j"), ("src", "dst")]
 _ONE_WAY = [("seen", "observer"), ("observed", "observer"), ("sender", "receiver")]
 _NAMES = {name for pair in _ENDS + _ONE_WAY for name in pair}
+_SHEET_ERROR = r"#[A-Z/0]+[!?A]"
 _NODE_WORDS = r"(node|id|agent|player|participant|subject|person|vertex|v)[12ab]?"
 
 
@@ -55,7 +56,8 @@ def _read_edges(path: Path) -> nx.DiGraph:
         check_size(path, MOST_BYTES)
     cells = read_cells(path, _NAMES)
     cells = cells.loc[:, (cells != "").any()]
-    cells = cells[~cells.iloc[:, 0].str.match(r"[#%](?![A-Z/0!]+[!?A]$)")]  # remarks, not #REF!
+    is_remark = cells.iloc[:, 0].str.match("[#%]") & ~cells.iloc[:, 0].str.fullmatch(_SHEET_ERROR)
+    cells = cells[~is_remark]
     if cells.shape[1] < 2 or cells.empty:
         raise InputError(f"{path.name} needs two nodes on each row, such as 1,2.")
     header, ends, one_way = _find_header(cells)

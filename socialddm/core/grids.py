@@ -81,15 +81,7 @@ def check_shape(name: str, rows: int, columns: int) -> None:
 
 def _workbook_cells(path: Path, names: Collection[str]) -> pd.DataFrame:
     with CalamineWorkbook.from_path(path) as book:
-        sheets = {
-            name: [
-                [str(cell).removesuffix(".0") for cell in row]
-                for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                )
-            ]
-            for name in book.sheet_names
-        }
+        sheets = {name: _sheet_rows(book, name) for name in book.sheet_names}
     scores = {name: _best_score(rows[:TOP], names) for name, rows in sheets.items() if rows}
     best = [name for name, score in scores.items() if score == max(scores.values())]
     if len(best) > 1:
@@ -100,6 +92,13 @@ def _workbook_cells(path: Path, names: Collection[str]) -> pd.DataFrame:
     cells = pd.DataFrame(sheets[best[0]] if best else [], dtype=TEXT)
     check_shape(path.name, *cells.shape)
     return cells.set_axis(cells.index + 1)
+
+
+def _sheet_rows(book: CalamineWorkbook, name: str) -> Rows:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    # An error cell, such as #DIV/0!, has its text as its value.
+    return [[str(getattr(cell, "value", cell)).removesuffix(".0") for cell in row] for row in rows]
 
 
 def _text_cells(path: Path, names: Collection[str]) -> pd.DataFrame:

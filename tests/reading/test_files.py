@@ -35,7 +35,8 @@ DIALECTS = {
     "units and totals": lambda t: plain(t).replace("\n", "\n,,,,points,(ms)\n", 1) + "Total,,,,9,9",
     "capitals": lambda t: plain(t.rename(columns=str.upper)),
     "thousands": lambda t: plain(t.assign(RT=t.RT.map("{:,}".format))),
-    "thousands points": lambda t: plain(t.assign(RT=t.RT / 1000), sep=";", decimal=","),
+    "thousands points": lambda t: plain(t.assign(RT=[f"{n:_}".replace("_", ".") for n in t.RT])),
+    "seconds": lambda t: plain(t.assign(RT=t.RT / 1000), sep=";", decimal=","),
     "typeset minus": lambda t: plain(t).replace("-", "−"),
 }
 ROLES = ["group", "participant", "trial", "choice", "reward", "rt"]
@@ -43,7 +44,9 @@ ROLES = ["group", "participant", "trial", "choice", "reward", "rt"]
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_a_dialect_changes_nothing(lab, saved, dialect):
-    lab["subject"] = lab.subject.map(dict(enumerate("- Zoë José Søren Ann Müller Éa".split())))
+    lab["subject"] = lab.subject.map(
+        dict(enumerate(["-", "Zoë", "José", "Søren", "Ann", "Müller", "Éa"]))
+    )
     trials = read_trials(saved(DIALECTS[dialect](lab)))
     assert_frame_equal(trials[ROLES], read_trials(lab)[ROLES])
     assert trials.reward.tolist() == lab.payoff.tolist()
@@ -101,6 +104,7 @@ def test_one_column(saved):
         ("choice,rt\n" + "1,0.5\n" * 300 + "2,0,6,7,8\n", "row 302: there are more cells"),
         ('choice,rt\n1,0.5\n"2,0.6\n1,0.7\n', "row 3: a quotation mark"),
         ('choice,reward\n1,"1,250"\n2,3\n', "row 2: '1,250' in the column 'reward'"),
+        ("choice,reward\n1,2\n2,０\n", "row 3: '０' in the column 'reward'"),
         ("choice,choice\n1,2\n2,2\n", "could each be the choice"),
     ],
 )

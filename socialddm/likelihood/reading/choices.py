@@ -72,8 +72,9 @@ def _stated_arms(arms: Sequence[Any] | None) -> list[Any]:
 def _check_count(draft: Draft, names: list[Any]) -> None:
     if len(names) > MOST_ARMS:
         raise InputError(
-            f"{draft.name} has at least {len(names):,} different choices ({listed(names, most=4)}), and the "
-            f"limit is {MOST_ARMS} arms. If that is the wrong column, use --column choice=NAME."
+            f"{draft.name} has over {MOST_ARMS} different choices, such as {listed(names[:3])}, "
+            f"and the limit is {MOST_ARMS} arms. If that is the wrong column, use "
+            "--column choice=NAME."
         )
 
 

@@ -129,7 +129,7 @@ def _final(draft: Draft, role: str, values: Any) -> Any:
         return values
     if draft.has(role) and isinstance(draft.column(role).dtype, pd.CategoricalDtype):
         return values
-    return pd.api.extensions.take(values.categories.array, values.codes, allow_fill=True)
+    return pd.Series(values.categories).reindex(values.codes).array
 
 
 def _say_roles(draft: Draft) -> str:
