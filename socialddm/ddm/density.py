@@ -4,7 +4,7 @@ import math
 
 from socialddm.core.compiled import formula, routine
 from socialddm.core.maths import log
-from socialddm.ddm.quadrature import HOPELESS, log_integral, panel
+from socialddm.ddm.quadrature import HOPELESS, at_time, log_integral
 from socialddm.ddm.series import envelope, from_point, passage_to
 
 _TOLERANCE = 1e-5
@@ -45,4 +45,4 @@ def log_density(
     top = envelope(time, way)
     if top < HOPELESS:
         return top
-    return top + log(panel(way, time, 0.0, rate / time, 0.0, 0.0, top)[0])
+    return top + log(rate * at_time(way, time, top))

@@ -47,7 +47,7 @@ def log_integral(
             if depth > 2 * _DEPTH:
                 step *= 0.75
                 continue
-            mean, error = panel(way, time, direction * step, base, slope, low, top)
+            mean, error = _panel(way, time, direction * step, base, slope, low, top)
             if error * step > tolerance * (total + mean * step):
                 step *= 0.5
                 continue
@@ -70,8 +70,26 @@ def _resolving_step(way: Passage) -> float:
     return min(max(16.0 * cliff, 0.002), _WIDEST)
 
 
+@formula
+def at_time(way: Passage, time: float, top: float) -> float:
+    """The density over exp(top), averaged over starts."""
+    closed, terms = _plan(way, time, time)
+    if not closed:
+        return _panel(way, time, 0.0, 1.0 / time, 0.0, 0.0, top)[0]
+    total = 0.0
+    for term in range(terms):
+        total = accumulate(total, from_image(time, way, _image(term), top))
+    return total
+
+
+@formula
+def _image(term: int) -> int:
+    """0, −1, 1, −2, 2, ...: nearest first."""
+    return -((term + 1) // 2) if term % 2 else term // 2
+
+
 @routine
-def panel(
+def _panel(
     way: Passage, first: float, step: float, base: float, slope: float, low: float, top: float
 ) -> tuple[float, float]:
     """The mean over log time of time × integrand / exp(top), and a measure of its error."""
@@ -80,7 +98,7 @@ def panel(
     sums = (0.0, 0.0, 0.0)
     for term in range(terms):
         if closed:
-            k = -((term + 1) // 2) if term % 2 else term // 2
+            k = _image(term)
             for node in range(16):
                 time = first * exp(0.5 * step * (1.0 + _NODES[node]))
                 density = from_image(time, way, k, top)
@@ -108,7 +126,7 @@ def _plan(way: Passage, early: float, late: float) -> tuple[bool, int]:
         steepness += 2.0 / early
     change = steepness * way.width  # in log density, from one end of the range to the other
     # The closed form cancels where the time is long, or where nothing changes over a short range.
-    if late > 1.2 or (change < 4.0 and way.width < 0.02):
+    if late > 1.2 or (change < 4.0 and way.width < 0.002):
         return False, 8 * (1 + int(min(change / 6.0, 500.0)))
     highest = way.near + 0.5 * way.width
     reach = math.sqrt(highest * highest + late * (50.0 + 10.0 * late))  # of images that count
