@@ -44,7 +44,7 @@ def routine(function: F) -> F:
 def adopt(function: F) -> F:
     """Make a user's plain function, and the plain functions that it calls, into formulas."""
     for reached in reachable(function):
-        if reached not in _compilable and not _is_library(reached):
+        if reached not in _compilable and not is_library(reached):
             formula(reached)
     return function
 
@@ -53,7 +53,7 @@ def reachable(function: Callable[..., Any]) -> list[FunctionType]:
     """A function and those that it calls by name, short of library code."""
     found = [cast(FunctionType, getattr(function, "py_func", function))]
     for caller in found:
-        if _is_library(caller):
+        if is_library(caller):
             continue
         values = [caller.__globals__.get(name) for name in names_in(caller.__code__)]
         values += [cell.cell_contents for cell in caller.__closure__ or ()]
@@ -95,7 +95,7 @@ def kernel(function: F, identity: object = "", *, on_disk: bool = True) -> F:
     return cast(F, dispatcher)
 
 
-def _is_library(function: FunctionType) -> bool:
+def is_library(function: FunctionType) -> bool:
     package = (function.__module__ or "").partition(".")[0]
     return package in ("numpy", "scipy", "numba") or function.__module__ in _PRIMITIVES
 

@@ -1,1 +1,30 @@
-"""The parts of a decision rule, and how they join into a model."""
+"""The parts of a decision rule, and what is needed to write one's own."""
+
+from socialddm.rules import choosers, diffusion, learners, social  # noqa: F401  (these define the parts)
+from socialddm.rules.parameters import Bias, Parameter, Rate, Sensitivity, Share
+from socialddm.rules.part import (
+    bias,
+    choice,
+    head_start,
+    learning,
+    load_parts,
+    mixture,
+    observation,
+    timed_choice,
+)
+
+__all__ = [
+    "Bias",
+    "Parameter",
+    "Rate",
+    "Sensitivity",
+    "Share",
+    "bias",
+    "choice",
+    "head_start",
+    "learning",
+    "load_parts",
+    "mixture",
+    "observation",
+    "timed_choice",
+]

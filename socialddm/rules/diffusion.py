@@ -1,0 +1,87 @@
+"""Choosing between two arms by drift-diffusion. The first arm is the upper boundary."""
+
+from dataclasses import replace
+
+from socialddm.core.compiled import formula
+from socialddm.core.draws import Key, derive, integer, uniform
+from socialddm.core.maths import exp, log, log_add
+from socialddm.ddm.density import log_density
+from socialddm.ddm.distribution import log_survival
+from socialddm.ddm.sampling import chance_of_upper, draw_response
+from socialddm.rules.parameters import Parameter, Sensitivity
+from socialddm.rules.part import PARTS, Formula, Part
+from socialddm.rules.state import Arm, Me, Values
+
+_SHAPE = {
+    "a": Parameter(0, bounds=(0.05, 12), knee=0.3, unit="noise", strict=True),
+    "t0": Parameter(0, bounds=(0, 1), unit="onset"),
+    "z": Parameter(0, 1, bounds=(0.02, 0.98), default=0.5, free=False, strict=True),
+    "sv": Parameter(0, bounds=(0, 8), knee=1, unit="noise", default=0, free=False),
+    "sz": Parameter(0, 1, bounds=(0, 0.98), default=0, free=False),
+    "st0": Parameter(0, bounds=(0, 1.5), knee=0.3, unit="seconds", default=0, free=False),
+    "s": Parameter(0, bounds=(0.01, 10), default=1, free=False, strict=True),
+    "lapse": Parameter(0, 1, bounds=(0, 0.5), knee=0.002, default=0),
+}
+
+
+@formula
+def _start(p: Values, me: Me) -> tuple[float, float]:
+    """z, moved on the logit scale by any head start, and as much of sz as then fits around it."""
+    lead = me.arms[0].start - me.arms[1].start
+    z = p.z if lead == 0 else min(max(p.z / (p.z + (1 - p.z) * exp(-lead)), 1e-9), 1 - 1e-9)
+    return z, min(p.sz, 2 * min(z, 1 - z) * (1 - 1e-9))
+
+
+def _diffusion(drift: Formula, **own: Parameter) -> Part:
+    """A lapse is a response uniform over both arms and over `me.time_range`."""
+
+    @formula
+    def ddm(p: Values, arm: Arm, me: Me) -> float:
+        """Accumulate evidence to a bound (Ratcliff). This chance leaves out sv and sz."""
+        z, v = _start(p, me)[0], drift(p, me) * p.a / p.s**2
+        chance = chance_of_upper(v, z) if arm.index == 0 else chance_of_upper(-v, 1 - z)
+        return log((1 - p.lapse) * chance + p.lapse / 2)
+
+    @formula
+    def sample(p: Values, me: Me, key: Key) -> tuple[int, float]:
+        if p.lapse > 0 and uniform(derive(key, 0)) < p.lapse:
+            return integer(derive(key, 1), 2), me.time_range * uniform(derive(key, 2))
+        z, sz = _start(p, me)
+        upper, rt = draw_response(derive(key, 3), drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
+        return 0 if upper else 1, rt
+
+    @formula
+    def density(p: Values, me: Me, index: int, rt: float) -> float:
+        z, sz = _start(p, me)
+        clean = log_density(rt, index == 0, drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
+        if p.lapse == 0 or rt > me.time_range:
+            return clean + log(1 - p.lapse)
+        return log((1 - p.lapse) * exp(clean) + p.lapse / (2 * me.time_range))
+
+    @formula
+    def survival(p: Values, me: Me, rt: float) -> float:
+        z, sz = _start(p, me)
+        clean = log_survival(rt, drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
+        return log_add(log(1 - p.lapse) + clean, log(p.lapse * max(1 - rt / me.time_range, 0)))
+
+    timing = {"sample": sample, "log_density": density, "log_survival": survival}
+    return Part("ddm", "choice", ddm, own | _SHAPE, timing)
+
+
+@formula
+def _drift_from_values(p: Values, me: Me) -> float:
+    return p.drift_scale * (me.arms[0].drive - me.arms[1].drive)
+
+
+@formula
+def _drift_from_stimulus(p: Values, me: Me) -> float:
+    """Nothing is learned, so the drives hold only biases, which are then in units of drift."""
+    return p.v * me.stimulus + me.arms[0].drive - me.arms[1].drive
+
+
+PARTS["ddm"] = replace(
+    _diffusion(_drift_from_values, drift_scale=Sensitivity()),
+    without_learning=_diffusion(
+        _drift_from_stimulus, v=Parameter(bounds=(-20, 20), knee=1, unit="noise")
+    ),
+)
