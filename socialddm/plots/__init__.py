@@ -11,6 +11,14 @@ _HOMES = {
     "response_times": "diffusion",
     "reward_rates": "optimality",
     "sprt_against_fixed": "optimality",
+    "allocations": "bandit",
+    "choices_over_time": "bandit",
+    "explorers": "bandit",
+    "finders": "bandit",
+    "found_optimum": "bandit",
+    "network": "bandit",
+    "reward_curves": "bandit",
+    "reward_over_time": "bandit",
     "sweep": "sweeps",
 }
 

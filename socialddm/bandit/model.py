@@ -1,0 +1,246 @@
+"""One group as a Mesa model, to read, step, subclass and watch."""
+
+import math
+from collections import Counter
+from statistics import fmean
+from types import SimpleNamespace
+from typing import Any
+
+import mesa
+import numpy as np
+from mesa.discrete_space import FixedAgent
+
+from socialddm.bandit.cohorts import Cohort
+from socialddm.bandit.games import with_noise
+from socialddm.bandit.record import Record
+from socialddm.bandit.settings import BanditSettings
+from socialddm.bandit.window import Player, Word, fill_place, remember_choice, words_for
+from socialddm.core.mesa_support import finish, network_space, whole_seed
+from socialddm.rules.sight import FEEDBACK, Needs, sight
+from socialddm.rules.state import MISSED, Arm
+from socialddm.rules.trial import PAYMENT, draw_key, stages, take_reward
+
+
+class BanditAgent(FixedAgent):
+    """A player. Its `mind` is the `me` that parts read, and `mind.arms` their `arm`s."""
+
+    model: "GroupBandit"
+
+    def __init__(
+        self,
+        model: "GroupBandit",
+        cell: Any,
+        cohort: Cohort,
+        parameters: dict[str, float],
+        key: int,
+    ) -> None:
+        super().__init__(model)
+        settings, game = model.settings, model.settings.game
+        self.cell = cell
+        self.participant = cell.coordinate
+        self.parameters = parameters
+        self.neighbours: list[BanditAgent] = []  # those whom it sees
+        self.reward = math.nan  # on the last trial
+        self.rule = stages(cohort.model) if cohort.model else None
+        self.script = () if cohort.model else cohort.scripted_choices(game.arms, settings.trials)
+        self.sight = sight(cohort.model.needs if cohort.model else Needs(False, False, False))
+
+        arms = [Arm(SimpleNamespace(), index) for index in range(game.arm_count)]
+        for name, (field, on_arms) in (
+            cohort.model.slots(game.arms) if cohort.model else {}
+        ).items():
+            for arm in arms:
+                unset = getattr(arm.p, field, 0.0)
+                setattr(arm.p, field, parameters[name] if arm.index in on_arms else unset)
+        history = [Word() for _ in range(words_for(game.window))]
+        constants: Any = settings.constants
+        self.mind = Player(arms, key=key, history=history, **constants)
+        for place in range(game.window):
+            fill_place(self.mind, place, settings.first_count, game.window)
+        if self.rule:
+            self.rule.begin(self.mind)
+
+    @property
+    def choice(self) -> str | None:
+        """The arm chosen on the last trial, or None if it was missed."""
+        return None if self.mind.choice == MISSED else self.model.arms[self.mind.choice]
+
+    @property
+    def rt(self) -> float:
+        return self.mind.rt
+
+    @property
+    def allocation(self) -> float:
+        return self.mind.in_window / self.model.settings.game.window
+
+    @property
+    def values(self) -> list[float]:
+        return [arm.value for arm in self.mind.arms]
+
+    def observe(self) -> None:
+        """See what the feedback condition allows of the neighbours' last trial."""
+        forget, see, take_in, _ = self.sight
+        shows_choices, shows_rewards = FEEDBACK[self.model.feedback]
+        forget(self.mind)
+        for other in self.neighbours:
+            choice = other.mind.choice if shows_choices else MISSED
+            see(self.mind, choice, other.reward if shows_rewards else math.nan)
+        take_in(self.mind)
+        if self.rule:
+            self.rule.observe(self.mind)
+
+    def choose(self) -> int:
+        """The index of an arm, or -1 to miss the trial."""
+        rule, me, trial = self.rule, self.mind, self.model.trial
+        if rule is None:
+            return int(self.script[trial])
+        rule.hide(me, trial)
+        rule.incline(me)
+        rule.prepare(me)
+        rule.choose(me, trial)
+        return me.choice
+
+    def learn(self) -> None:
+        """Learn from the reward just paid."""
+        if self.rule and self.mind.answered:
+            take_reward(self.mind, self.reward)
+            self.rule.learn(self.mind)
+
+
+class GroupBandit(mesa.Model):
+    """A group that plays a bandit game in synchronized trials, one on each step.
+
+    It takes a scenario's keys. For a group of one kind, `model` and its parameters may stand in
+    for `agents`. With the same seed (`rng`), it replays the numbered `group` of an ensemble.
+    """
+
+    agent_class = BanditAgent
+
+    def __init__(
+        self,
+        settings: BanditSettings | None = None,
+        *,
+        group: int = 0,
+        rng: Any = None,
+        **keys: Any,
+    ) -> None:
+        self.settings = settings = _settings(settings, rng, keys)
+        super().__init__(rng=settings.seed)
+        self.group = int(group)
+        self.trial = 0  # trials played so far
+        self.feedback = settings.feedback
+        self.arms = settings.game.arms
+
+        groups = np.array([self.group])
+        self._means = settings.payoffs(groups)[0].tolist()
+        self._parameters = settings.parameters(groups)
+        self._history: list[list[tuple[int, int, float, float]]] = []
+        group_key = settings.group_keys(groups)[0]
+        self.graph = settings.network.graph(group_key)
+        self.grid = network_space(self.graph, self.random)
+        self.players = self._seat(settings.luck(settings.agent_keys(groups))[0].tolist())
+        for seen, seeing in settings.network.sightlines(group_key).tolist():
+            self.players[seeing].neighbours.append(self.players[seen])
+
+        self.datacollector = mesa.DataCollector(
+            model_reporters={name: name for name in ("trial", "mean_reward", "mean_allocation")},
+            agent_reporters={
+                name: name for name in ("participant", "choice", "reward", "rt", "allocation")
+            },
+        )
+        self.datacollector.collect(self)
+
+    @property
+    def mean_reward(self) -> float:
+        return fmean([agent.reward for agent in self.players if agent.mind.answered] or [math.nan])
+
+    @property
+    def mean_allocation(self) -> float:
+        return fmean([agent.allocation for agent in self.players])
+
+    def step(self) -> None:
+        """All observe, then all choose, then all are paid, then all learn."""
+        if self.trial >= self.settings.trials:
+            return
+        self.agents.do("observe")
+        for agent in self.players:
+            me = agent.mind
+            me.choice = agent.choose()
+            me.answered = me.choice != MISSED
+            if me.answered:
+                remember_choice(me, int(me.choice == 0), self.settings.game.window)
+        self._crowds = Counter(agent.mind.choice for agent in self.players)
+        for agent in self.players:
+            agent.reward = self.pay(agent) if agent.mind.answered else math.nan
+        self.agents.do("learn")
+
+        self.trial += 1
+        self._history.append(
+            [(a.mind.choice, a.mind.in_window, a.reward, a.rt) for a in self.players]
+        )
+        self.datacollector.collect(self)
+        if self.trial == self.settings.trials:
+            finish(self)
+
+    def pay(self, agent: BanditAgent) -> float:
+        """The reward for an agent's choice on this trial."""
+        game, me = self.settings.game, agent.mind
+        column = {"allocation": me.in_window, "crowd": self._crowds[me.choice]}.get(game.column, 0)
+        mean = self._means[min(self.trial, len(self._means) - 1)][me.choice][column]
+        return with_noise(mean, *game.noise, draw_key(me, self.trial, PAYMENT))
+
+    def record(self) -> Record:
+        """The trials so far, in the form that the ensemble gives."""
+        played = np.reshape(self._history, (1, self.trial, len(self.players), 1, 4))
+        choices, counts, rewards, times = np.moveaxis(played, -1, 0).copy()
+        timed = self.settings.timed or not np.isnan(times).all()
+        return Record(
+            self.settings, np.array([self.group]), self._parameters,
+            choices.astype(np.int8), counts.astype(np.int16), rewards, times if timed else None,
+        )  # fmt: skip
+
+    def trial_table(self) -> Any:
+        """The trials so far, as a table that `socialddm.fit` reads."""
+        return self.record().trials()
+
+    def _seat(self, keys: list[int]) -> list[BanditAgent]:
+        settings, players = self.settings, []
+        nodes = settings.network.participants
+        for cohort, seats, drawn in zip(
+            settings.agents, settings.seats, self._parameters, strict=True
+        ):
+            for place, seat in enumerate(seats):
+                own = {name: float(x[0, place] if np.ndim(x) else x) for name, x in drawn.items()}
+                players.append(
+                    self.agent_class(self, self.grid[nodes[seat]], cohort, own, keys[seat])
+                )
+        return players
+
+
+def _settings(settings: BanditSettings | None, rng: Any, keys: dict[str, Any]) -> BanditSettings:
+    if settings is not None and not keys and rng is None:
+        return settings
+    if settings is not None:
+        keys = {name: getattr(settings, name) for name in BanditSettings.model_fields} | keys
+    if rng is not None or "seed" not in keys:
+        keys["seed"] = whole_seed(rng)
+    if "agents" not in keys:
+        own = {key: keys.pop(key) for key in list(keys) if key not in BanditSettings.model_fields}
+        keys["agents"] = [{"model": "td"} | own]
+    return BanditSettings.checked(keys)
+
+
+def simulate_in_mesa(settings: BanditSettings, groups: np.ndarray) -> Record:
+    """Simulate the numbered groups, a Mesa model for each."""
+    records = []
+    for group in groups:
+        model = GroupBandit(settings, group=group)
+        model.run_model()
+        records.append(model.record())
+
+    def joined(name: str) -> Any:
+        arrays = [getattr(record, name) for record in records]
+        return None if arrays[0] is None else np.concatenate(arrays)
+
+    arrays = map(joined, ("choices", "counts", "rewards", "times"))
+    return Record(settings, groups, settings.parameters(groups), *arrays)

@@ -1,0 +1,85 @@
+"""What either engine recorded of some groups, and the trial table built from it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from socialddm.bandit.settings import BanditSettings
+
+
+@dataclass(frozen=True)
+class Record:
+    """Arrays are squads x trials x seats x the groups of a squad, as the ensemble writes them.
+
+    The last squad may be padded.
+    """
+
+    settings: BanditSettings
+    groups: np.ndarray
+    parameters: list[dict[str, Any]]
+    choices: np.ndarray
+    counts: np.ndarray  # of the first arm in the window, this choice included
+    rewards: np.ndarray  # NaN when missed
+    times: np.ndarray | None
+
+    def by_group(self, array: np.ndarray) -> np.ndarray:
+        """An array of squads x ... x a squad's groups, as groups x ...."""
+        moved = np.moveaxis(array, -1, 1)
+        return moved.reshape(-1, *moved.shape[2:])[: len(self.groups)]
+
+    def identities(self, repeats: int = 1) -> dict[str, Any]:
+        """The `group` and `participant` columns, with so many rows for each agent."""
+        names = np.array(self.settings.network.participants)
+        seats = np.tile(np.repeat(np.arange(len(names), dtype=np.int32), repeats), len(self.groups))
+        return {
+            "group": np.repeat(self.groups, len(names) * repeats),
+            "participant": names[seats] if names.dtype.kind == "i" else _labels(seats, names),
+        }
+
+    def trials(self) -> pd.DataFrame:
+        """A row for each participant and trial."""
+        settings, game = self.settings, self.settings.game
+        agents, trials = len(self.groups) * settings.network.size, self.choices.shape[1]
+        same = np.zeros(agents * trials, np.int8)
+
+        def rows(array: np.ndarray) -> np.ndarray:
+            return self.by_group(array.swapaxes(1, 2)).reshape(-1)
+
+        def each_trial(of_agents: np.ndarray) -> np.ndarray:
+            return np.repeat(np.resize(of_agents, agents), trials)
+
+        columns = self.identities(trials) | {
+            "block": np.full(len(same), settings.block, np.int16),
+            "trial": np.tile(np.arange(1, trials + 1, dtype=np.int32), agents),
+            "choice": _labels(rows(self.choices), game.arms),
+            "reward": rows(self.rewards),
+            "rt": np.full(len(same), np.nan) if self.times is None else rows(self.times),
+            "game": _labels(same, [game.title]),
+            "feedback": _labels(same, [settings.feedback]),
+            "allocation": rows(self.counts) / game.window,
+        }
+        if settings.network.kind != "complete":
+            codes, lists = pd.factorize(np.array(self._neighbour_lists(), object))
+            columns["neighbours"] = _labels(each_trial(codes), lists)
+        if settings.timed and settings.deadline:
+            columns["deadline"] = np.full(len(same), settings.deadline)
+        if not settings.learners.all():
+            columns["scripted"] = each_trial(~settings.learners)
+        return pd.DataFrame(columns, copy=False)
+
+    def _neighbour_lists(self) -> list[str]:
+        network = self.settings.network
+        names = list(map(str, network.participants))
+        lists: list[str] = []
+        for key in self.settings.group_keys(self.groups) if network.varies else [0]:
+            seen: list[list[str]] = [[] for _ in names]
+            for source, target in network.sightlines(key).tolist():
+                seen[target].append(names[source])
+            lists += map(";".join, seen)
+        return lists
+
+
+def _labels(codes: np.ndarray, labels: Any) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, labels, validate=False)
