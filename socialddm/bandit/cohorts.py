@@ -53,7 +53,9 @@ class Cohort(Settings):
         """
         values: dict[str, Any] = {}
         for name, kind in (self.model.parameters(arms) if self.model else {}).items():
-            value = self.given.get(name, middle_reward if kind.unit == "value" else kind.default)
+            value: Any = self.given.get(
+                name, middle_reward if kind.unit == "value" else kind.default
+            )
             if law := _distribution(name, value):
                 # Quantiles of a hashed draw, so that conditions share each agent's rank.
                 low, high = law.cdf([kind.low, kind.high])

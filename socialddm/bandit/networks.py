@@ -95,7 +95,7 @@ class Network(Settings):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, given: Any, info: ValidationInfo) -> Any:  # type: ignore[override]
+    def _refuse_unknown_keys(cls, given: Any, info: ValidationInfo) -> Any:
         if isinstance(given, nx.Graph):
             return _as_keys(given)
         if isinstance(given, str | Path):

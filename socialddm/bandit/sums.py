@@ -31,12 +31,12 @@ def settling_trials(settings: BanditSettings) -> int:
 def sums_of(record: Record) -> Sums:
     game, (squads, trials, seats, width) = record.settings.game, record.choices.shape
     goal = game.at_optimum if isinstance(game, CurveGame) else np.zeros(game.window + 1, bool)
-    sums = Sums(
-        *(np.zeros((squads, seats, width)) for _ in range(5)),
+    overall = [
         np.zeros((trials, 3)),
         np.zeros((trials, game.arm_count), np.int64),
         np.zeros(game.window + 1, np.int64),
-    )
+    ]
+    sums = Sums._make([*np.zeros((5, squads, seats, width)), *overall])
     stretches = np.flatnonzero(np.diff(goal, prepend=False, append=False)).reshape(-1, 2)
     _add_up(
         record.choices, record.counts, record.rewards, len(record.groups), record.settings.learners,

@@ -87,7 +87,7 @@ def kernel(function: F, identity: object = "", *, on_disk: bool = True) -> F:
     # Without this digest, it can hand back another model's code, or stale code.
     digest = hashlib.sha256(f"{_source_digest(function.__module__)}{identity!r}".encode())
     function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:20]}"
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
     dispatcher._cache = _NoCache()
     if on_disk:
         with suppress(RuntimeError):  # nowhere to write

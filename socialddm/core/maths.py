@@ -6,13 +6,14 @@ but return infinities as kernels do, rather than raise.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba.extending import overload
 
 from socialddm.core.compiled import formula
 
-_OPTIONS = {"forceinline": True, "error_model": "numpy", "fastmath": {"contract"}}
+_OPTIONS: Any = {"forceinline": True, "error_model": "numpy", "fastmath": {"contract"}}
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _E = tuple(1 / math.factorial(n) for n in range(14))

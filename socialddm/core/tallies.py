@@ -26,7 +26,7 @@ def describe(sums: pd.DataFrame) -> pd.DataFrame:
 
 def summary_row(sums: pd.DataFrame) -> pd.DataFrame:
     """A tally of measures as one row: `<measure>`, `<measure>_low` and `<measure>_high`."""
-    row = {}
+    row: dict[str, float] = {}
     for name, measure in describe(sums).iterrows():
         row |= {name: measure["mean"], f"{name}_low": measure.low, f"{name}_high": measure.high}
     return pd.DataFrame([row])

@@ -1,13 +1,14 @@
 """Choosing between two arms by drift-diffusion. The first arm is the upper boundary."""
 
+import math
 from dataclasses import replace
 
 from socialddm.core.compiled import formula
 from socialddm.core.draws import Key, derive, integer, uniform
 from socialddm.core.maths import exp, log, log_add
 from socialddm.ddm.density import log_density
-from socialddm.ddm.distribution import log_survival
-from socialddm.ddm.sampling import chance_of_upper, draw_response
+from socialddm.ddm.distribution import log_cumulative, log_survival
+from socialddm.ddm.sampling import draw_response
 from socialddm.rules.parameters import Parameter, Sensitivity
 from socialddm.rules.part import PARTS, Formula, Part
 from socialddm.rules.state import Arm, Me, Values
@@ -37,9 +38,10 @@ def _diffusion(drift: Formula, **own: Parameter) -> Part:
 
     @formula
     def ddm(p: Values, arm: Arm, me: Me) -> float:
-        """Accumulate evidence to a bound (Ratcliff). This chance leaves out sv and sz."""
-        z, v = _start(p, me)[0], drift(p, me) * p.a / p.s**2
-        chance = chance_of_upper(v, z) if arm.index == 0 else chance_of_upper(-v, 1 - z)
+        """Accumulate evidence until it reaches a bound (Ratcliff)."""
+        z, sz = _start(p, me)
+        v, upper = drift(p, me), arm.index == 0
+        chance = exp(log_cumulative(math.inf, upper, v, p.a, z, p.t0, p.sv, sz, p.st0, p.s))
         return log((1 - p.lapse) * chance + p.lapse / 2)
 
     @formula
@@ -64,7 +66,11 @@ def _diffusion(drift: Formula, **own: Parameter) -> Part:
         clean = log_survival(rt, drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
         return log_add(log(1 - p.lapse) + clean, log(p.lapse * max(1 - rt / me.time_range, 0)))
 
-    timing = {"sample": sample, "log_density": density, "log_survival": survival}
+    timing: dict[str, Formula] = {
+        "sample": sample,
+        "log_density": density,
+        "log_survival": survival,
+    }
     return Part("ddm", "choice", ddm, own | _SHAPE, timing)
 
 

@@ -85,7 +85,7 @@ class Model:
                 "two arms" if len(arms) <= MOST_ARMS and len(arms) > 2 else f"2 to {MOST_ARMS} arms"
             )
             raise InputError(f"{self.name} needs {most}, not {len(arms)} ({listed(arms)}).")
-        slots = {}
+        slots: dict[str, tuple[str, range]] = {}
         for name, kind in self.declared.items():
             if kind.per_arm:
                 slots |= {f"{name}_{arms[k]}": (name, range(k, k + 1)) for k in range(1, len(arms))}
