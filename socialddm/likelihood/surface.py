@@ -1,0 +1,73 @@
+"""The log-likelihood as a function of coefficients, unit by unit. It is small enough to pickle."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from socialddm.core.user_code import explaining_compile_errors
+from socialddm.likelihood.kernel import Data, Trace, Wiring, engine
+from socialddm.rules.model import Model
+from socialddm.rules.state import fresh_blocks
+
+_NO_TRACE = Trace(np.empty((0, 0)), np.empty((0, 0)), np.empty(0))
+
+
+@dataclass(frozen=True)
+class Surface:
+    model: Model
+    data: Data
+    wiring: Wiring
+    highest_reward: float
+
+    def __len__(self) -> int:
+        return len(self.data.first_run) - 1
+
+    def __call__(
+        self, units: np.ndarray, candidates: np.ndarray, trace: Trace = _NO_TRACE
+    ) -> np.ndarray:
+        """The log-likelihood of each unit under its row, or rows, of coefficients.
+
+        `candidates` is units x ... x coefficients. Many rows for each unit run fastest.
+        """
+        shape = candidates.shape[:-1]
+        flat = np.ascontiguousarray(candidates.reshape(-1, candidates.shape[-1]), float)
+        totals = np.empty(len(flat))
+        compiled = engine(self.model, self.data.rows["arms"].shape[1])
+        state = fresh_blocks(compiled.record, 1, highest_reward=self.highest_reward)
+        each = np.repeat(units, int(np.prod(shape[1:]))).astype(np.int64, copy=False)
+        with explaining_compile_errors(self.model.name):
+            compiled.run(state, self.data, self.wiring, each, flat, totals, trace)
+        return totals.reshape(shape)
+
+    def trace(self, coefficients: np.ndarray) -> Trace:
+        """Every scored row's values, probabilities and log-likelihood, given a row for each unit."""
+        rows, arms = self.data.rows["arms"].shape
+        whole = Trace(*np.full((2, rows, arms), np.nan), np.full(rows, np.nan))
+        for unit in range(len(self)):
+            part, span = self.part(range(unit, unit + 1)), self._span(range(unit, unit + 1))
+            own = Trace(*np.zeros((2, len(part.data.rows), arms)), np.zeros(len(part.data.rows)))
+            part(np.zeros(1, int), coefficients[unit : unit + 1], own)
+            for kept, found in zip(whole, own, strict=True):
+                kept[span][part.data.scored_in == 0] = found[part.data.scored_in == 0]
+        return whole
+
+    def part(self, units: range) -> "Surface":
+        """Some consecutive units, renumbered from 0, with only the rows that they need."""
+        data, span = self.data, self._span(units)
+        first_run = data.first_run[units.start : units.stop + 1]
+        runs = data.runs[first_run[0] : first_run[-1]] - span.start
+        scored_in = data.scored_in[span] - units.start
+        part = Data(
+            data.rows[span], data.covariates[span], scored_in, runs, first_run - first_run[0]
+        )
+        return replace(self, data=part)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """How many rows one candidate of each unit runs through."""
+        ends = np.append(0, np.diff(self.data.runs)[:, 0].cumsum())
+        return np.diff(ends[self.data.first_run])
+
+    def _span(self, units: range) -> slice:
+        runs = self.data.runs[self.data.first_run[units.start] : self.data.first_run[units.stop]]
+        return slice(runs.min(), runs.max())
