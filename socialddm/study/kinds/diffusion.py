@@ -88,6 +88,8 @@ class Diffusion(Kind):
         summary["missed"] = int(sums["sum"]["missed_share"])
         summary["exact_upper_share"] = ddm.cdf(deadline, "upper", **self.process)
         summary["exact_missed_share"] = math.exp(ddm.logsf(deadline, **self.process))
+        if self.deadline is None:
+            summary = summary.drop(columns=list(summary.filter(like="missed")))
         return {"summary": summary}
 
     @classmethod
