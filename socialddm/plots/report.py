@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
 from numbers import Integral, Real
@@ -53,6 +54,12 @@ def cell(value: Any) -> str:
     if isinstance(value, Real) and not isinstance(value, Integral):
         return f"{value:.2f}" if abs(float(value)) >= 100 else f"{value:.4g}"
     return str(value)
+
+
+def in_words(name: str) -> str:
+    """A name as a heading: 'mean_rt' is 'Mean RT'. Symbols, such as 't0', keep their case."""
+    words = re.sub(r"\brt\b", "RT", re.sub(r"[_.]", " ", name))
+    return words[0].upper() + words[1:] if len(words) > 3 else words
 
 
 def _picture(panel: Panel) -> str:

@@ -1,5 +1,6 @@
 """A measure over the keys of a sweep."""
 
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from matplotlib.axes import Axes
 
 from socialddm.core.errors import InputError, unknown
 from socialddm.plots import style
+from socialddm.plots.report import in_words
 
 
 def sweep(summary: pd.DataFrame, measure: str, *keys: str, ax: Axes | None = None) -> Axes:
@@ -84,7 +86,11 @@ def _interval(rows: pd.DataFrame, measure: str) -> tuple[np.ndarray, np.ndarray]
 
 def _ticks(values: Any, most: int) -> tuple[range, list[str]]:
     step = -(-len(values) // most)
-    words = [_short(value, 4) if isinstance(value, float) else value for value in values]
+    words = [_short(value, 4) if isinstance(value, float) else str(value) for value in values]
+    lines = max(1, min(3, 16 // len(words)))
+    words = [
+        fill(word, 18 if lines > 1 else 36, max_lines=lines, placeholder="…") for word in words
+    ]
     return range(0, len(values), step), style.literals(words[::step])
 
 
@@ -97,5 +103,4 @@ def _is_numeric(column: pd.Series) -> bool:
 
 
 def _words(name: str) -> str:
-    words = name.replace("_", " ").replace(".", " ")
-    return style.literal(words[:1].upper() + words[1:] if len(words) > 2 else words)
+    return style.literal(in_words(name))

@@ -9,11 +9,13 @@ import pandas as pd
 
 from socialddm import plots
 from socialddm.core.errors import listed
-from socialddm.plots.report import Panel, Section, cell, report
+from socialddm.plots.report import Panel, Section, cell, in_words, report
 from socialddm.study.record import leaves
 from socialddm.study.sweep import shown
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from socialddm.study.result import Result
 
 
@@ -57,9 +59,7 @@ def page(result: "Result") -> str:
         Section("All measures", tables=[result.summary], folded=True),
         Section("Settings", " ".join(notes), code="\n".join(settings), folded=True),
     ]
-    title = result.name.replace("_", " ")
-    shown_sections = [s for s in sections if s.text or s.tables or s.panels]
-    return report(title[:1].upper() + title[1:], shown_sections)
+    return report(in_words(result.name), [s for s in sections if s.text or s.tables or s.panels])
 
 
 def _sweep_panels(result: "Result") -> Iterator[Panel]:
@@ -67,25 +67,28 @@ def _sweep_panels(result: "Result") -> Iterator[Panel]:
     if len(conditions) == 1:
         return
     # The swept values come from the conditions, as a measure may have the name of a key.
-    levels = pd.DataFrame(
-        [{key: c.values[key] for key in result.about["swept"]} for c in conditions]
-    )
-    if conditions[0].name:
-        levels = levels.assign(condition=[condition.name for condition in conditions])
-    keys = [key for key in levels if levels[key].nunique(dropna=False) > 1]
+    levels = {
+        f"{key} as set" if key in _headline(result) else key: [c.values[key] for c in conditions]
+        for key in result.about["swept"]
+    }
+    levels["condition"] = [condition.name for condition in conditions]
+    keys = [key for key, values in levels.items() if len(set(values)) > 1]
     for measure in _headline(result):
-        values = result.summary.filter([measure, f"{measure}_low", f"{measure}_high"])
-        if values[measure].isna().all():
+        if not keys or result.summary[measure].nunique() < 2:
             continue
-        shown_keys = [f"{key} (set)" if key in values else key for key in keys]
-        rows = levels[keys].set_axis(shown_keys, axis=1).join(values)
-        caption = "Means with 95% intervals." if len(keys) == 1 else "Means."
+        rows = result.summary.filter([measure, f"{measure}_low", f"{measure}_high"]).assign(
+            **levels
+        )
+        caption = "With 95% intervals." if len(keys) == 1 and f"{measure}_low" in rows else ""
         if len(keys) > 2:
-            rows = rows.groupby(shown_keys[:2], sort=False, as_index=False)[measure].mean()
-            caption = f"Means, averaged over {listed(keys[2:])}."
-        draw = partial(plots.sweep, rows, measure, *shown_keys[:2])
-        title = f"{measure} by {listed(keys[:2])}".replace("_", " ")
-        yield Panel(title[:1].upper() + title[1:], caption, lambda ax, draw=draw: draw(ax=ax))  # type: ignore[misc]
+            rows = rows.groupby(keys[:2], sort=False, as_index=False)[[measure]].mean()
+            caption = f"Averaged over {listed(keys[2:])}."
+        title = in_words(f"{measure} by {listed(keys[:2])}")
+        yield Panel(title, caption, partial(_draw, rows, measure, keys[:2]))
+
+
+def _draw(rows: pd.DataFrame, measure: str, keys: list[str], ax: "Axes") -> None:
+    plots.sweep(rows, measure, *keys, ax=ax)
 
 
 def _headline(result: "Result") -> list[str]:

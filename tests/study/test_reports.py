@@ -15,7 +15,8 @@ def new_axes():
 
 def test_users_text_stays_text_and_the_page_stands_alone():
     nasty = r"<script>$\nonsense{$"
-    scenario = {"kind": Toy, "description": nasty, "sweep": {"tag": [nasty, "_b"]}}
+    conditions = [{"name": nasty, "tag": nasty}, {"name": "_b", "scale": 2}]
+    scenario = {"kind": Toy, "description": nasty, "conditions": conditions}
     result = socialddm.run(scenario)
     page = result.report()
     for html in (page, result._repr_html_()):

@@ -1,0 +1,79 @@
+"""Memory and speed of large runs, and the time of the shipped scenarios from the command."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+
+import socialddm
+from socialddm.study.shipped import shipped
+
+SCENARIO = "perils_of_feedback"
+
+
+def command(*arguments: str) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and peak megabytes of `socialddm run`."""
+    with tempfile.TemporaryDirectory() as out:
+        start = time.perf_counter()
+        line = [sys.executable, "-m", "socialddm", "run", *arguments, "--out", out]
+        process = subprocess.Popen(line, stdout=subprocess.DEVNULL)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+    if process.returncode:
+        raise SystemExit(f"{line} failed.")
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return seconds, usage.ru_utime + usage.ru_stime, megabytes
+
+
+def fastest(jobs: list[Callable[[], object]], clock: Callable[[], float]) -> list[float]:
+    """The best of five times of each job, taken in turn."""
+    times: list[list[float]] = [[] for _ in jobs]
+    for _ in range(5):
+        for job, taken in zip(jobs, times, strict=True):
+            start = clock()
+            job()
+            taken.append(clock() - start)
+    return [min(taken) for taken in times]
+
+
+def memory() -> None:
+    command(SCENARIO)  # compiles
+    for groups, record in [(1_000_000, "agents"), (10_000, "trials"), (100_000, "trials")]:
+        keys = ["feedback=both", f"groups={groups}", f"record={record}"]
+        seconds, cpu, peak = command(SCENARIO, *(f"--set={key}" for key in keys), "--workers=2")
+        print(f"{groups:,} groups, {record}: {peak:.0f} MB, {seconds:.1f} s, {cpu:.1f} s of CPU")
+
+
+def speed() -> None:
+    run = partial(socialddm.run, SCENARIO, feedback="both", groups=200_000, record="agents")
+    kind = run(workers=1).conditions[0].kind
+    units, size = range(kind.units), kind.batch_size
+
+    def bare() -> None:
+        for start in units[::size]:
+            kind.simulate(units[start : start + size], "ensemble")
+
+    alone, whole = fastest([bare, partial(run, workers=1)], time.process_time)
+    print(f"socialddm.run takes {whole / alone:.2f} times the CPU of its batches alone")
+    one, two = fastest([partial(run, workers=n) for n in (1, 2)], time.perf_counter)
+    print(f"Two cores are {one / two:.2f} times as fast as one ({one:.2f} s and {two:.2f} s)")
+
+
+def scenarios() -> None:
+    for name in shipped():
+        seconds, cpu, _ = min(command(name) for _ in range(2))
+        print(f"{name}: {seconds:.1f} s, {cpu:.1f} s of CPU")
+
+
+def main() -> None:
+    # A child's peak includes its parent's at the fork, so memory is measured first.
+    for measure in (memory, speed, scenarios):
+        if measure.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            measure()
+
+
+if __name__ == "__main__":
+    main()
