@@ -3,6 +3,8 @@
 Subcommands import the library inside their functions, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -36,6 +38,9 @@ def _common(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command. A user's mistake ends in a message and exit status 2."""
+    if arguments is None:  # the process is ours, and would spend a fifth of a short run collecting
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     try:
         with console.notices():
             command(arguments, prog_name="socialddm")

@@ -49,6 +49,7 @@ def _points(ax: Axes, rows: pd.DataFrame, measure: str, key: str) -> None:
     ax.plot(rows[measure], y, "o", color=style.BLUE)
     ax.set_yticks(*_ticks(rows[key], 24))
     ax.tick_params(axis="y", labelsize=11 if len(rows) <= 12 else 8)
+    ax.locator_params(axis="x", nbins=5)
     ax.grid(axis="y", color="0.92")
     ax.set(axisbelow=True, ylim=(len(rows) - 0.5, -0.5), xlabel=_words(measure))
     ax.set_ylabel("" if key == "condition" else _words(key))

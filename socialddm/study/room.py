@@ -12,7 +12,7 @@ from socialddm.core.errors import InputError
 from socialddm.study.kind import Kind
 
 BYTES_IN_MEMORY = 120  # a row's share of the peak while its table is built
-LEAST_BYTES_ON_DISK = 2  # a row in Parquet, until the first part gives the true figure
+LEAST_BYTES_ON_DISK = 0.5  # a row in Parquet, until the first part gives the true figure
 
 SMALLER = 'Keep fewer rows (a smaller run, or record = "agents")'
 

@@ -46,7 +46,7 @@ def stream(simulator: Simulator, folder: Folder, workers: Workers) -> None:
             else:
                 tallies, parts = next(outcomes)
                 if task is remaining[0]:
-                    _check_disk(simulator, folder, remaining, sum(map(len, parts.values())))
+                    _check_disk(simulator, folder, remaining, parts)
                 for name, data in parts.items():
                     folder.write(f"{name}.parquet", data, part=i)
                 checkpoint = Checkpoint(tallies, list(parts))
@@ -69,12 +69,17 @@ def _tallies(simulator: Simulator, task: Task) -> Tallies:
     return simulator(task)[0]
 
 
-def _check_disk(simulator: Simulator, folder: Folder, tasks: Sequence[Task], size: int) -> None:
-    """Scale up from the size of the first task's parts."""
-    kinds = simulator.kinds
-    rows = [len(task.units) * sum(kinds[task.condition].rows_per_unit.values()) for task in tasks]
-    if rows[0] >= 1000:  # a smaller part is mostly header
-        room.check_disk(folder.path, size * sum(rows) / rows[0])
+def _check_disk(
+    simulator: Simulator, folder: Folder, tasks: Sequence[Task], first: dict[str, bytes]
+) -> None:
+    """Scale up from the sizes of the first task's parts."""
+    rates = [kind.rows_per_unit for kind in simulator.kinds]
+    needed = 0.0
+    for name, data in first.items():
+        rows = [len(task.units) * rates[task.condition].get(name, 0) for task in tasks]
+        if rows[0] >= 1000:  # a smaller part is mostly header
+            needed += len(data) * sum(rows) / rows[0]
+    room.check_disk(folder.path, needed)
 
 
 def _recheck(

@@ -109,7 +109,9 @@ def stacked(tables: Sequence[pa.Table]) -> pd.DataFrame:
 def to_parquet(table: pa.Table) -> bytes:
     """A table as the contents of a Parquet file."""
     sink = pa.BufferOutputStream()
-    pq.write_table(table.unify_dictionaries(), sink, compression="zstd")
+    # Ranges of whole numbers let readers skip to a group. Those of other columns only cost time.
+    numbered = [field.name for field in table.schema if pa.types.is_integer(field.type)]
+    pq.write_table(table.unify_dictionaries(), sink, compression="zstd", write_statistics=numbered)
     return sink.getvalue().to_pybytes()
 
 

@@ -2,6 +2,9 @@ import importlib
 import os
 import signal
 import socket
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +17,7 @@ distributed = pytest.importorskip("distributed")
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("no_pictures")]
 
+ROOT = Path(__file__).parents[2]
 TOY = {"kind": Toy, "runs": 100, "sweep": {"extra": [None, 1.5]}}
 
 
@@ -81,3 +85,35 @@ def test_an_address_where_nothing_listens_is_named(monkeypatch):
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(InputError, match=f"Cannot reach a Dask scheduler at '{address}'"):
             socialddm.run(TOY, workers=address)
+
+
+PARTS = """
+from socialddm.rules import Bias, bias
+
+@bias(restlessness=Bias())
+def restless(p, arm, me):
+    return -p.restlessness * arm.chosen
+"""
+
+
+def test_the_command_sends_a_users_parts_to_the_cluster(client, tmp_path):
+    (tmp_path / "parts.py").write_text(PARTS)
+    keys = ["agents.model=td+choice_feedback+reward_feedback+restless", "agents.restlessness=9"]
+    line = [sys.executable, "-m", "socialddm", "run", "perils_of_feedback"]
+    line += [*(f"--set={key}" for key in keys), f"--parts={tmp_path / 'parts.py'}"]
+    for name, where in [
+        ("here", "--workers=1"),
+        ("there", f"--cluster={client.scheduler.address}"),
+    ]:
+        subprocess.run([*line, where, f"--out={tmp_path / name}"], check=True, cwd=ROOT)
+    there = socialddm.load(tmp_path / "there")
+    assert_same(there, socialddm.load(tmp_path / "here"))
+    choices = there.trials.choice.cat.codes.to_numpy().reshape(-1, 150)
+    assert (choices[:, 1:] != choices[:, :-1]).mean() > 0.95
+
+
+def test_groups_come_out_the_same_on_any_workers(client):
+    keys = {"groups": 9000, "trials": 50, "network": {"kind": "ring", "size": 5}, "sweep": {}}
+    one, two, far = (socialddm.run("perils_of_feedback", workers=w, **keys) for w in (1, 2, client))
+    assert_same(two, one)
+    assert_same(far, one)
