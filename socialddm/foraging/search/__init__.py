@@ -1,0 +1,1 @@
+"""Foragers that move through a world of targets, blindly or by scent."""

@@ -1,0 +1,118 @@
+"""Many runs at once, compiled from the rules that the Mesa model calls."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache, partial
+from threading import Lock
+from typing import Any
+
+import cloudpickle
+import numpy as np
+import pandas as pd
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from socialddm.core.batch import Batch, Engine
+from socialddm.core.compiled import adopt, is_ours, kernel
+from socialddm.core.errors import InputError, listed
+from socialddm.foraging.search import measures
+from socialddm.foraging.search.foragers import LONGEST
+from socialddm.foraging.search.model import RandomSearch
+from socialddm.foraging.search.moves import enter, join, move, sense, whose_turn
+from socialddm.foraging.search.senses import FIELDS, RECORD
+from socialddm.foraging.search.settings import Search
+from socialddm.foraging.search.strategy import Rule
+from socialddm.foraging.search.world import DROPOUT, World, empty_world, lay_out, run_key
+
+_building = Lock()
+
+
+def simulate(settings: Search, runs: range, engine: Engine, *, paths: bool) -> Batch:
+    """The numbered runs: a table of `agents`, and of their `paths` if asked."""
+    records, tracks = (_in_mesa if engine == "mesa" else _compiled)(settings, runs, paths)
+    scores = measures.score_table(settings, runs, records)
+    tables: dict[str, Callable[[], pd.DataFrame]] = {"agents": scores.copy}
+    if paths:
+        tables["paths"] = partial(measures.path_table, settings, runs, tracks)
+    return Batch(tables, measures.tallies(settings, scores))
+
+
+def _in_mesa(settings: Search, runs: range, paths: bool) -> tuple[np.ndarray, np.ndarray]:
+    records, tracks = _room(settings, runs, paths)
+    for row, run in enumerate(runs):
+        model = RandomSearch(settings, run=run).finish()
+        records[row] = model.records()
+        if paths:
+            tracks[row] = model.tracks(settings.steps)
+    return records, tracks
+
+
+def _compiled(settings: Search, runs: range, paths: bool) -> tuple[np.ndarray, np.ndarray]:
+    records, tracks = _room(settings, runs, paths)
+    rule, arguments = settings.forager.rule, settings.forager.arguments
+    with _building:
+        # Numba freezes the globals that a function reads. Its pickle changes when they do.
+        walk = _kernel(rule, b"" if is_ours(rule) else cloudpickle.dumps(rule))
+    world = empty_world(settings)
+    try:
+        failed = walk(world, arguments, np.asarray(runs), settings.steps, records, tracks)
+    except (NumbaError, UnsupportedBytecodeError) as error:
+        RandomSearch(settings).finish()  # Python explains most mistakes better
+        raise InputError(
+            f"The forager '{rule.__name__}' runs in Python but cannot be compiled. Keep to numbers, "
+            "`if`, loops, `math` and functions like it, end every branch with "
+            f"`return length, heading`, and use only these fields of `me`: {listed(FIELDS)}. "
+            'Or run it with engine="mesa".'
+        ) from error
+    if failed >= 0:
+        RandomSearch(settings, run=failed).finish()
+        raise InputError(f"The forager '{rule.__name__}' chose an impossible step in run {failed}.")
+    return records, tracks
+
+
+def _room(settings: Search, runs: range, paths: bool) -> tuple[np.ndarray, np.ndarray]:
+    shape = (len(runs), settings.foragers)
+    steps = settings.steps + 1 if paths else 0
+    return np.zeros(shape, RECORD), np.full((*shape, steps, len(measures.TRACK)), np.nan)
+
+
+@lru_cache(maxsize=64)
+def _kernel(function: Rule, pickled: bytes) -> Callable[..., int]:
+    rule = adopt(cloudpickle.loads(pickled)) if pickled else function
+
+    def walk(
+        world: World, arguments: Any, runs: Any, steps: int, records: Any, tracks: Any
+    ) -> int:
+        """Fill `records` and `tracks`. Return -1, or the run that had an impossible step."""
+        foragers, tracked = records.shape[1], tracks.shape[2] > 0
+        for row in range(len(runs)):
+            run, group = runs[row], records[row]
+            lay_out(world, run)
+            dropout = run_key(world, run, DROPOUT)
+            for seat in range(foragers):
+                me = group[seat]
+                enter(world, me, run, seat)
+                if tracked:
+                    start = tracks[row, seat, 0]
+                    start[0], start[1], start[4] = me.x, me.y, 0.0
+            for step in range(steps):
+                for place in range(foragers):
+                    seat = whose_turn(step, place, foragers)
+                    me = group[seat]
+                    if me.absorbed:
+                        continue
+                    sense(world, me, dropout)
+                    chosen = rule(me, *arguments)
+                    far, angle = chosen
+                    length, heading = float(far), float(angle)
+                    if not (0 <= length <= LONGEST and abs(heading) <= LONGEST):
+                        return run
+                    if seat >= world.first_joiner:
+                        length, heading = join(world, me, group, length, heading)
+                    move(world, me, length, heading, step * foragers + seat)
+                    if tracked:
+                        now = tracks[row, seat, step + 1]
+                        now[0], now[1], now[2] = me.x, me.y, length
+                        now[3], now[4] = heading % math.tau, me.found
+        return -1
+
+    return kernel(walk, function.__name__, on_disk=not pickled)
