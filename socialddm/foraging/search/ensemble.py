@@ -19,14 +19,14 @@ from socialddm.foraging.search.foragers import LONGEST
 from socialddm.foraging.search.model import RandomSearch
 from socialddm.foraging.search.moves import enter, join, move, sense, whose_turn
 from socialddm.foraging.search.senses import FIELDS, RECORD
-from socialddm.foraging.search.settings import Search
+from socialddm.foraging.search.settings import SearchSettings
 from socialddm.foraging.search.strategy import Rule
 from socialddm.foraging.search.world import DROPOUT, World, empty_world, lay_out, run_key
 
 _building = Lock()
 
 
-def simulate(settings: Search, runs: range, engine: Engine, *, paths: bool) -> Batch:
+def simulate(settings: SearchSettings, runs: range, engine: Engine, *, paths: bool) -> Batch:
     """The numbered runs: a table of `agents`, and of their `paths` if asked."""
     records, tracks = (_in_mesa if engine == "mesa" else _compiled)(settings, runs, paths)
     scores = measures.score_table(settings, runs, records)
@@ -36,7 +36,7 @@ def simulate(settings: Search, runs: range, engine: Engine, *, paths: bool) -> B
     return Batch(tables, measures.tallies(settings, scores))
 
 
-def _in_mesa(settings: Search, runs: range, paths: bool) -> tuple[np.ndarray, np.ndarray]:
+def _in_mesa(settings: SearchSettings, runs: range, paths: bool) -> tuple[np.ndarray, np.ndarray]:
     records, tracks = _room(settings, runs, paths)
     for row, run in enumerate(runs):
         model = RandomSearch(settings, run=run).finish()
@@ -46,7 +46,7 @@ def _in_mesa(settings: Search, runs: range, paths: bool) -> tuple[np.ndarray, np
     return records, tracks
 
 
-def _compiled(settings: Search, runs: range, paths: bool) -> tuple[np.ndarray, np.ndarray]:
+def _compiled(settings: SearchSettings, runs: range, paths: bool) -> tuple[np.ndarray, np.ndarray]:
     records, tracks = _room(settings, runs, paths)
     rule, arguments = settings.forager.rule, settings.forager.arguments
     with _building:
@@ -69,7 +69,7 @@ def _compiled(settings: Search, runs: range, paths: bool) -> tuple[np.ndarray, n
     return records, tracks
 
 
-def _room(settings: Search, runs: range, paths: bool) -> tuple[np.ndarray, np.ndarray]:
+def _room(settings: SearchSettings, runs: range, paths: bool) -> tuple[np.ndarray, np.ndarray]:
     shape = (len(runs), settings.foragers)
     steps = settings.steps + 1 if paths else 0
     return np.zeros(shape, RECORD), np.full((*shape, steps, len(measures.TRACK)), np.nan)

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from socialddm.core.tallies import tally
-from socialddm.foraging.search.settings import Search
+from socialddm.foraging.search.settings import SearchSettings
 
 TRACK = ("x", "y", "length", "heading", "found")  # what is recorded of each step
 SCORES = ("reward", "distance", "death", "steps_per_target", "targets_per_distance", "first_target")
 
 
-def score_table(settings: Search, runs: range, records: np.ndarray) -> pd.DataFrame:
+def score_table(settings: SearchSettings, runs: range, records: np.ndarray) -> pd.DataFrame:
     """A row for each forager, from its last record. Scores that are undefined are NaN."""
     seat = np.tile(np.arange(settings.foragers), len(runs))
     records = records.ravel()
@@ -32,7 +32,7 @@ def score_table(settings: Search, runs: range, records: np.ndarray) -> pd.DataFr
     )
 
 
-def path_table(settings: Search, runs: range, tracks: np.ndarray) -> pd.DataFrame:
+def path_table(settings: SearchSettings, runs: range, tracks: np.ndarray) -> pd.DataFrame:
     """A row for each step, from tracks by run, forager, step and `TRACK`. Step 0 is the start."""
     run, seat, step = taken = np.nonzero(~np.isnan(tracks[..., 0]))
     columns = dict(zip(TRACK, tracks[taken].T, strict=True))
@@ -40,7 +40,7 @@ def path_table(settings: Search, runs: range, tracks: np.ndarray) -> pd.DataFram
     return pd.DataFrame({"run": np.asarray(runs)[run], "forager": seat, "step": step, **columns})
 
 
-def tallies(settings: Search, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def tallies(settings: SearchSettings, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Sums of each run's mean scores, and how many foragers earned each reward."""
     measures = scores[list(SCORES)].astype(float)
     if settings.foragers > 1:

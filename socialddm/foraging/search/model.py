@@ -1,19 +1,22 @@
 """The Mesa models of both worlds."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from operator import attrgetter
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import mesa
 import numpy as np
 import pandas as pd
 from mesa.experimental.continuous_space import ContinuousSpace, ContinuousSpaceAgent
+from numpy.typing import ArrayLike
 
+from socialddm.foraging.model import ForagingModel
 from socialddm.foraging.search import measures, moves
 from socialddm.foraging.search.foragers import Step
-from socialddm.foraging.search.nearby import scent_at
+from socialddm.foraging.search.nearby import scent_map
 from socialddm.foraging.search.senses import FIELDS, RECORD
-from socialddm.foraging.search.settings import ScentSearch, Search
+from socialddm.foraging.search.settings import ScentSettings, SearchSettings
 from socialddm.foraging.search.world import DROPOUT, World, empty_world, lay_out, run_key
 
 _record = attrgetter(*FIELDS)
@@ -32,7 +35,7 @@ class Forager(ContinuousSpaceAgent):
     def __init__(self, model: "RandomSearch", seat: int) -> None:
         super().__init__(model.space, model)
         vars(self).update({name: kind(0) for name, kind in FIELDS.items()})
-        moves.enter(model.world, self, model.run_number, seat)
+        moves.enter(model.world, self, model.number, seat)
         self.seat = seat
         self.joiner = seat >= model.world.first_joiner
         self.position = (self.x, self.y)
@@ -54,22 +57,24 @@ class Forager(ContinuousSpaceAgent):
         self.track.append((self.x, self.y, length, heading % (2 * np.pi), self.found))
 
 
-class RandomSearch(mesa.Model):
+class RandomSearch(ForagingModel):
     """One run of random search. It takes the keys of a `search` scenario, and the run's number."""
 
-    settings_class: ClassVar[type[Search]] = Search
+    settings_class = SearchSettings
+    settings: SearchSettings
     agent_class: ClassVar[type[Forager]] = Forager
 
-    def __init__(self, settings: Search | None = None, /, *, run: int = 0, **keys: Any) -> None:
-        self.settings = settings = settings or self.settings_class.checked(keys)
-        super().__init__(rng=settings.seed)
-        self.run_number, self.tick = int(run), 0
+    def __init__(
+        self, settings: SearchSettings | None = None, /, *, run: int = 0, **keys: Any
+    ) -> None:
+        super().__init__(settings, keys, run)
+        settings = self.settings
         # Python indexes lists several times faster than arrays.
         self.world = World(
             *(one.tolist() if isinstance(one, np.ndarray) else one for one in empty_world(settings))
         )
-        lay_out(self.world, self.run_number)
-        self.dropout = run_key(self.world, self.run_number, DROPOUT)
+        lay_out(self.world, self.number)
+        self.dropout = run_key(self.world, self.number, DROPOUT)
         extent = (1e18, 1e18) if settings.walls == "none" else settings.boundary
         self.space = ContinuousSpace(
             np.outer(extent, (-1, 1)),
@@ -88,15 +93,7 @@ class RandomSearch(mesa.Model):
             forager = self.foragers[moves.whose_turn(self.tick, place, count)]
             if not forager.absorbed:
                 forager.step()
-        self.tick += 1
-        self.datacollector.collect(self)
-        moving = any(not forager.absorbed for forager in self.foragers)
-        self.running = moving and self.tick < self.settings.steps
-
-    def finish(self) -> Self:
-        """Take all the steps that are left."""
-        self.run_model()
-        return self
+        self.end_step(self.settings.steps, active=not all(one.absorbed for one in self.foragers))
 
     @property
     def reward(self) -> float:
@@ -119,13 +116,18 @@ class RandomSearch(mesa.Model):
         """A row for each forager."""
         return measures.score_table(self.settings, self._runs, self.records())
 
-    def scent(self, x: float, y: float) -> float:
-        """The scent at a point now, without the noise of a reading."""
-        return scent_at(self.world, self.dropout, float(x), float(y), self.tick)
+    def scent_map(self, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
+        """The scent now, without the noise of a reading: a row for each y, a column for each x."""
+        world = empty_world(self.settings)
+        for array, values in zip(world, self.world, strict=True):
+            if isinstance(array, np.ndarray):
+                array[:] = values
+        xs, ys = np.array(xs, float, ndmin=1), np.array(ys, float, ndmin=1)
+        return scent_map(world, np.uint64(self.dropout), xs, ys, self.tick)
 
-    def pieces(self, forager: Forager, since: int = 0) -> Iterator[list[tuple[float, float]]]:
-        """The ends of each straight piece of a path after some step, bounces and wraps included."""
-        for before, after in zip(forager.track[since:], forager.track[since + 1 :], strict=False):
+    def pieces(self, forager: Forager) -> Iterator[list[tuple[float, float]]]:
+        """The ends of each straight piece of a path, bounces and wraps included."""
+        for before, after in pairwise(forager.track):
             line, done = moves.line_of(self.world, *before[:2], *after[2:4]), 0.0
             for _ in range(moves.MOST_CROSSINGS):
                 if done >= line[4]:
@@ -147,10 +149,10 @@ class RandomSearch(mesa.Model):
 
     @property
     def _runs(self) -> range:
-        return range(self.run_number, self.run_number + 1)
+        return range(self.number, self.number + 1)
 
 
 class ScentFollowing(RandomSearch):
     """One run of following a scent. It takes the keys of a `scent` scenario."""
 
-    settings_class = ScentSearch
+    settings_class = ScentSettings

@@ -2,7 +2,9 @@
 
 import math
 
-from socialddm.core.compiled import formula
+import numpy as np
+
+from socialddm.core.compiled import formula, kernel
 from socialddm.core.draws import Key, derive, uniform
 from socialddm.foraging.search.world import PERIODIC, World
 
@@ -68,6 +70,16 @@ def scent_at(world: World, dropout: Key, x: float, y: float, step: int) -> float
             x, y = column - 2 * across * world.half_width, row - 2 * up * world.half_height
             total += _plumes(world, x, y, reach, step)
     return world.amplitude * total
+
+
+@kernel
+def scent_map(world: World, dropout: Key, xs: np.ndarray, ys: np.ndarray, step: int) -> np.ndarray:
+    """The scent at each y and x."""
+    scent = np.empty((len(ys), len(xs)))
+    for row in range(len(ys)):
+        for column in range(len(xs)):
+            scent[row, column] = scent_at(world, dropout, xs[column], ys[row], step)
+    return scent
 
 
 @formula

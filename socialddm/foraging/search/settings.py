@@ -52,13 +52,13 @@ class Scent(Settings):
     noise: Size = 1.0
 
 
-class Search(Settings):
+class SearchSettings(Settings):
     """Random search in an arena."""
 
     default_forager: ClassVar[str] = "gamma"
     default_count: ClassVar[int] = 100
 
-    seed: int = Field(0, ge=0)
+    seed: int = Field(1, ge=0, lt=2**64)
     steps: int = Field(1000, ge=1, le=100_000_000)
     boundary: tuple[Extent, Extent] = (10.0, 10.0)
     walls: Walls = "stopping"
@@ -107,7 +107,7 @@ class Search(Settings):
         return self
 
 
-class ScentSearch(Search):
+class ScentSettings(SearchSettings):
     """Following a scent, on a grid with no walls."""
 
     default_forager = "gradient"

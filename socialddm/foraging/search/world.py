@@ -11,7 +11,7 @@ import numpy as np
 
 from socialddm.core.compiled import formula, routine
 from socialddm.core.draws import Key, derive, integer, normal, root, uniform
-from socialddm.foraging.search.settings import Scent, Search, Walls
+from socialddm.foraging.search.settings import Scent, SearchSettings, Walls
 
 NONE, STOPPING, ABSORBING, REFLECTING, PERIODIC = range(5)  # in the order of `Walls`
 LAYOUT, DROPOUT, FORAGERS = range(3)  # the purposes of a run's draws
@@ -21,7 +21,7 @@ NEVER = 2**60
 class World(NamedTuple):
     """The settings as numbers, and the targets' state."""
 
-    seed: int
+    key: Key
     half_width: float
     half_height: float
     walls: int
@@ -50,7 +50,7 @@ class World(NamedTuple):
     starts: Any  # where each cell's begin in `by_cell`
 
 
-def empty_world(settings: Search) -> World:
+def empty_world(settings: SearchSettings) -> World:
     """Room for a run, to be filled by `lay_out`."""
     targets, scent = settings.targets, settings.scent or Scent(amplitude=0)
     count, (half_width, half_height) = targets.count, settings.boundary
@@ -59,7 +59,7 @@ def empty_world(settings: Search) -> World:
     columns, rows = int(2 * half_width / side) + 1, int(2 * half_height / side) + 1
     xs, ys = np.array(targets.positions).T.copy() if targets.positions else np.zeros((2, count))
     return World(
-        seed=settings.seed % 2**63,
+        key=np.uint64(root(settings.seed)),
         half_width=half_width,
         half_height=half_height,
         walls=get_args(Walls).index(settings.walls),
@@ -89,7 +89,7 @@ def empty_world(settings: Search) -> World:
 @formula
 def run_key(world: World, run: int, purpose: int) -> Key:
     """The key for one of a run's purposes."""
-    return derive(derive(root(world.seed), run), purpose)
+    return derive(derive(world.key, run), purpose)
 
 
 @routine

@@ -1,0 +1,1 @@
+"""Accumulators coupled on a network: leaving a patch, and deciding together."""

@@ -1,0 +1,106 @@
+"""The Mesa models of groups that leave a patch or make a decision."""
+
+import inspect
+from operator import attrgetter
+from typing import Any
+
+import mesa
+import networkx as nx
+import numpy as np
+import pandas as pd
+from mesa.discrete_space import FixedAgent, Network
+
+from socialddm.core.draws import derive
+from socialddm.foraging.coupled import measures, rules
+from socialddm.foraging.coupled.settings import CoupledSettings, DecidingSettings, LeavingSettings
+from socialddm.foraging.model import ForagingModel
+
+_record = attrgetter(*rules.FIELDS)
+_NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(Network).parameters else {}
+
+
+class Accumulator(FixedAgent):
+    """An agent that gathers evidence. It has the attributes in `rules.FIELDS`."""
+
+    def __init__(self, model: "CoupledGroup", seat: int) -> None:
+        super().__init__(model)
+        vars(self).update({name: kind(0) for name, kind in rules.FIELDS.items()})
+        self.key = derive(model.key, seat)
+        self.cell = model.grid[seat]
+        self.neighbours = sorted(cell.coordinate for cell in self.cell.connections.values())
+
+    def gather(self) -> None:
+        """Work out this step's evidence."""
+        rules.gather(self.model.terms, self, self.model.foragers, self.neighbours)
+
+    def settle(self) -> bool:
+        """Take it in, and say whether that decided it."""
+        return rules.settle(self.model.terms, self)
+
+    def hear(self) -> None:
+        """Notice the neighbours who have just decided."""
+        rules.hear(self.model.terms, self, self.model.foragers, self.neighbours)
+
+
+class CoupledGroup(ForagingModel):
+    """One group. It takes the keys of its scenario, and the group's number."""
+
+    settings: CoupledSettings
+
+    def __init__(
+        self, settings: CoupledSettings | None = None, /, *, group: int = 0, **keys: Any
+    ) -> None:
+        super().__init__(settings, keys, group)
+        network, self.terms = self.settings.network, self.settings.terms
+        self.key = self.settings.group_key(self.number)
+        # Mesa takes a cell's neighbours to be its successors, so edges point at who is seen.
+        sees = nx.empty_graph(network.size, nx.DiGraph)
+        sees.add_edges_from(network.sightlines(self.key)[:, ::-1].tolist())
+        self.grid = Network(sees, random=self.random, **_NO_LAYOUT)
+        self.foragers = [Accumulator(self, seat) for seat in range(network.size)]
+        self.datacollector = mesa.DataCollector(agent_reporters={"evidence": "evidence"})
+        self.datacollector.collect(self)
+
+    def step(self) -> None:
+        """Move on by one time step. One decision may set off others within it."""
+        for forager in self.undecided:
+            forager.gather()
+        while sum(forager.settle() for forager in self.undecided):
+            for forager in self.undecided:
+                forager.hear()
+        self.end_step(self.settings.steps, active=bool(self.undecided))
+
+    @property
+    def undecided(self) -> list[Accumulator]:
+        """Those still gathering evidence."""
+        return [forager for forager in self.foragers if forager.side == 0]
+
+    @property
+    def evidence(self) -> pd.DataFrame:
+        """A row for each time so far, and a column for each participant."""
+        collected = self.datacollector.get_agent_vars_dataframe()["evidence"].to_numpy()
+        rows = collected.reshape(-1, len(self.foragers))
+        time = pd.Index(np.arange(len(rows)) * self.terms.dt, name="time")
+        return pd.DataFrame(rows, time, self.settings.network.participants)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """A row for each agent."""
+        group = range(self.number, self.number + 1)
+        return measures.agent_table(self.settings, group, self.records())
+
+    def records(self) -> np.ndarray:
+        """The agents' state, as the ensemble holds it."""
+        return np.array([_record(forager) for forager in self.foragers], rules.RECORD)
+
+
+class PatchLeaving(CoupledGroup):
+    """Foragers who leave a patch, alone or together: a `leaving` scenario."""
+
+    settings_class = LeavingSettings
+
+
+class GroupDecision(CoupledGroup):
+    """Agents who choose between two options: a `deciding` scenario."""
+
+    settings_class = DecidingSettings

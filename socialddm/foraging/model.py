@@ -1,0 +1,40 @@
+"""What the Mesa models of foraging share."""
+
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import mesa
+
+from socialddm.core.errors import InputError
+from socialddm.core.settings import Settings
+
+
+class ForagingModel(mesa.Model):
+    """One numbered run or group, built from settings, from a scenario's keys, or from both."""
+
+    settings_class: ClassVar[type[Settings]]
+    settings: Any
+
+    def __init__(self, settings: Settings | None, keys: dict[str, Any], number: int) -> None:
+        if (seed := keys.pop("rng", None)) is not None:  # Mesa's `batch_run` calls the seed so
+            keys["seed"] = seed
+        if not isinstance(settings, Settings | None):
+            raise InputError(f"Give settings by name, such as seed=1, not as {settings!r}.")
+        if not isinstance(number, Integral) or number < 0:
+            raise InputError(f"Runs and groups are numbered 0, 1, 2 and so on, not {number!r}.")
+        if settings is not None and keys:
+            settings = type(settings).checked(settings.model_dump() | keys)
+        self.settings = settings or self.settings_class.checked(keys)
+        super().__init__(rng=self.settings.seed)
+        self.number, self.tick = int(number), 0
+
+    def finish(self) -> Self:
+        """Take all the steps that are left."""
+        self.run_model()
+        return self
+
+    def end_step(self, last: int, *, active: bool = True) -> None:
+        """Count the step, collect its data, and stop after the last or when nobody is active."""
+        self.tick += 1
+        self.datacollector.collect(self)
+        self.running = active and self.tick < last

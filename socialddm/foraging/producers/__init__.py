@@ -1,0 +1,1 @@
+"""Find or join: the producer-scrounger game."""
