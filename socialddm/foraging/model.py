@@ -38,3 +38,12 @@ class ForagingModel(mesa.Model):
         self.tick += 1
         self.datacollector.collect(self)
         self.running = active and self.tick < last
+
+
+def replay(result: Any, number: int = 0) -> Any:
+    """The finished Mesa model of one run or group, numbered as in the result's tables."""
+    for condition in result.conditions:
+        if 0 <= number - condition.first_unit < condition.kind.units:
+            return condition.kind.mesa_model(number - condition.first_unit).finish()
+    last = condition.first_unit + condition.kind.units - 1
+    raise InputError(f"There is no {condition.kind.unit} {number}. They run from 0 to {last}.")

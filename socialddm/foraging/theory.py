@@ -48,6 +48,11 @@ def producer_share(foragers: int, items: float, finders_share: float) -> float:
     return min(finders_share / items + 1 / foragers, 1.0)
 
 
+def blind_catch(targets: int, boundary: tuple[float, float], detection_radius: float) -> float:
+    """The targets within reach of a point drawn uniformly from a periodic arena, on average."""
+    return targets * math.pi * detection_radius**2 / (4 * boundary[0] * boundary[1])
+
+
 def evidence_variance(
     graph: nx.Graph, time: float, noise: float = 1.0, coupling: float = 1.0
 ) -> np.ndarray:

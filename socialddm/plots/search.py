@@ -100,7 +100,7 @@ def angles(model: RandomSearch, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def rewards(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+def reward_histogram(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The distribution of scores in each condition of `result.rewards`."""
     ax, conditions = style.axes(ax), table.groupby("condition", observed=True, sort=False)
     levels = np.unique(table["reward"])

@@ -6,14 +6,13 @@ from functools import lru_cache, partial
 from threading import Lock
 from typing import Any
 
-import cloudpickle
 import numpy as np
 import pandas as pd
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from socialddm.core.batch import Batch, Engine
-from socialddm.core.compiled import adopt, is_ours, kernel
+from socialddm.core.compiled import is_ours, kernel
 from socialddm.core.errors import InputError, listed
+from socialddm.core.user_code import explaining_compile_errors, fingerprint, snapshot
 from socialddm.foraging.search import measures
 from socialddm.foraging.search.foragers import LONGEST
 from socialddm.foraging.search.model import RandomSearch
@@ -50,19 +49,17 @@ def _compiled(settings: SearchSettings, runs: range, paths: bool) -> tuple[np.nd
     records, tracks = _room(settings, runs, paths)
     rule, arguments = settings.forager.rule, settings.forager.arguments
     with _building:
-        # Numba freezes the globals that a function reads. Its pickle changes when they do.
-        walk = _kernel(rule, b"" if is_ours(rule) else cloudpickle.dumps(rule))
+        walk = _kernel(rule, fingerprint(rule))
     world = empty_world(settings)
     try:
-        failed = walk(world, arguments, np.asarray(runs), settings.steps, records, tracks)
-    except (NumbaError, UnsupportedBytecodeError) as error:
+        with explaining_compile_errors(f"The forager '{rule.__name__}'"):
+            failed = walk(world, arguments, np.asarray(runs), settings.steps, records, tracks)
+    except InputError as error:
         RandomSearch(settings).finish()  # Python explains most mistakes better
         raise InputError(
-            f"The forager '{rule.__name__}' runs in Python but cannot be compiled. Keep to numbers, "
-            "`if`, loops, `math` and functions like it, end every branch with "
-            f"`return length, heading`, and use only these fields of `me`: {listed(FIELDS)}. "
-            'Or run it with engine="mesa".'
-        ) from error
+            f"{error} End every branch with `return length, heading`. The fields of `me` are "
+            f'{listed(FIELDS)}. Any Python runs, more slowly, with engine="mesa".'
+        ) from None
     if failed >= 0:
         RandomSearch(settings, run=failed).finish()
         raise InputError(f"The forager '{rule.__name__}' chose an impossible step in run {failed}.")
@@ -76,8 +73,8 @@ def _room(settings: SearchSettings, runs: range, paths: bool) -> tuple[np.ndarra
 
 
 @lru_cache(maxsize=64)
-def _kernel(function: Rule, pickled: bytes) -> Callable[..., int]:
-    rule = adopt(cloudpickle.loads(pickled)) if pickled else function
+def _kernel(function: Rule, digest: str) -> Callable[..., int]:
+    rule = snapshot(function)
 
     def walk(
         world: World, arguments: Any, runs: Any, steps: int, records: Any, tracks: Any
@@ -115,4 +112,4 @@ def _kernel(function: Rule, pickled: bytes) -> Callable[..., int]:
                         now[3], now[4] = heading % math.tau, me.found
         return -1
 
-    return kernel(walk, function.__name__, on_disk=not pickled)
+    return kernel(walk, function.__name__, on_disk=is_ours(function))

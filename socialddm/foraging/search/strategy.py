@@ -53,17 +53,20 @@ class Strategy(Settings):
         by_name = info.mode == "json" and callable(self.kind)
         return {"kind": OWN + self.kind.__name__ if by_name else self.kind, **self.parameters}
 
+    @property
+    def has_code(self) -> bool:
+        """Whether it can run. A user's function is lost when results are saved."""
+        return callable(self.kind) or self.kind in BUILT_IN
+
     @cached_property
     def rule(self) -> Rule:
         """The function."""
-        if callable(self.kind):
-            return self.kind
-        if self.kind.startswith(OWN):
+        if not self.has_code:
             raise InputError(
                 f"Saved results do not hold the code of '{self.kind.removeprefix(OWN)}'. "
                 "To run it again, pass the function as `forager`."
             )
-        return BUILT_IN[self.kind]
+        return BUILT_IN.get(self.kind, self.kind)
 
     @cached_property
     def arguments(self) -> tuple[Any, ...]:
