@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import mesa
 
 from socialddm.core.errors import InputError
+from socialddm.core.mesa_support import finish, whole_seed
 from socialddm.core.settings import Settings
 
 
@@ -16,8 +17,8 @@ class ForagingModel(mesa.Model):
     settings: Any
 
     def __init__(self, settings: Settings | None, keys: dict[str, Any], number: int) -> None:
-        if (seed := keys.pop("rng", None)) is not None:  # Mesa's `batch_run` calls the seed so
-            keys["seed"] = seed
+        if (rng := keys.pop("rng", None)) is not None:  # Mesa's `batch_run` calls the seed so
+            keys["seed"] = whole_seed(rng)
         if not isinstance(settings, Settings | None):
             raise InputError(f"Give settings by name, such as seed=1, not as {settings!r}.")
         if not isinstance(number, Integral) or number < 0:
@@ -37,7 +38,8 @@ class ForagingModel(mesa.Model):
         """Count the step, collect its data, and stop after the last or when nobody is active."""
         self.tick += 1
         self.datacollector.collect(self)
-        self.running = active and self.tick < last
+        if self.tick >= last or not active:
+            finish(self)
 
 
 def replay(result: Any, number: int = 0) -> Any:

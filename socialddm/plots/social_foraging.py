@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from socialddm import ddm
 from socialddm.core.errors import InputError
-from socialddm.ddm.responses import choice_probability
 from socialddm.foraging import theory
 from socialddm.plots import style
 
@@ -49,6 +49,17 @@ def departures(result: Any, *, ax: Axes | None = None) -> Axes:
                 label = f"Theory: the first of {kind.network.size}"
                 ax.plot(time, first, label=label, **_THEORY | {"linestyle": ":", "linewidth": 2})
     return _finish(ax, "Time", "Share who have left", xlim=(0, 1.1 * latest), ylim=(0, 1.02))
+
+
+def ideal_free(result: Any, *, ax: Axes | None = None) -> Axes:
+    """How many feed at each patch by trial in the first condition, and the ideal free numbers."""
+    ax, (kind, rows, _) = style.axes(ax), next(_conditions(result, "by_trial", needs="patches"))
+    game, size = kind.game, kind.network.size
+    ideal = theory.ideal_free(game.quality, size, game.interference)
+    for arm, quality, count in zip(game.arms, game.quality, ideal, strict=True):
+        ax.plot(rows["trial"], size * rows[f"chose_{arm}"], lw=2.5, label=f"Quality {quality:g}")
+        ax.axhline(count, label="Theory: ideal free", **_THEORY)
+    return _finish(ax, "Trial", "Foragers at the patch", ylim=(0, 1.45 * ax.get_ylim()[1]))
 
 
 def role_payoffs(result: Any, *, ax: Axes | None = None) -> Axes:
@@ -124,7 +135,7 @@ def accuracy_by_order(result: Any, *, ax: Axes | None = None) -> Axes:
             ax.plot(rows["order"], rows["accuracy"], "o-", **look)
             ax.fill_between(rows["order"], rows["low"], rows["high"], color=look["color"], alpha=0.2, lw=0)
             if kind.noise:
-                alone = choice_probability(v=abs(kind.drift), a=2 * kind.threshold, s=kind.noise)
+                alone = ddm.choice_probability(v=abs(kind.drift), a=2 * kind.threshold, s=kind.noise)
                 ax.axhline(float(alone), label="Theory: alone", **_THEORY)
     ax.locator_params(axis="x", integer=True)
     return _finish(ax, "Order of deciding", "Accuracy")

@@ -1,6 +1,5 @@
 import math
 import random
-from pathlib import Path
 
 import mesa
 import numpy as np
@@ -9,7 +8,9 @@ import pytest
 
 import socialddm
 from socialddm import InputError, foraging
+from socialddm.core.user_code import fingerprint
 from socialddm.foraging import Forager, RandomSearch, draw_heading, replay
+from socialddm.foraging.search.ensemble import _kernel
 
 STRIDE = 1
 
@@ -32,7 +33,7 @@ def test_one_function_runs_in_both_engines_and_is_not_cached_on_disk():
     pd.testing.assert_frame_equal(fast.paths, slow.paths)
     assert fast.summary.distance.is_monotonic_increasing
     assert replay(fast, 4).reward == fast.agents.reward[4]
-    assert not [path for path in Path(__file__).parent.rglob("*.nb[ci]")]
+    assert _kernel(hopper, fingerprint(hopper)).stats.cache_path is None
 
 
 def test_a_changed_constant_is_noticed(monkeypatch):

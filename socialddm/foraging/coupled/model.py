@@ -1,33 +1,31 @@
 """The Mesa models of groups that leave a patch or make a decision."""
 
-import inspect
 from operator import attrgetter
 from typing import Any
 
 import mesa
-import networkx as nx
 import numpy as np
 import pandas as pd
-from mesa.discrete_space import FixedAgent, Network
+from mesa.discrete_space import FixedAgent
 
 from socialddm.core.draws import derive
+from socialddm.core.mesa_support import network_space
 from socialddm.foraging.coupled import measures, rules
 from socialddm.foraging.coupled.settings import CoupledSettings, DecidingSettings, LeavingSettings
 from socialddm.foraging.model import ForagingModel
 
 _record = attrgetter(*rules.FIELDS)
-_NO_LAYOUT = {"layout": None} if "layout" in inspect.signature(Network).parameters else {}
 
 
 class Accumulator(FixedAgent):
     """An agent that gathers evidence. It has the attributes in `rules.FIELDS`."""
 
-    def __init__(self, model: "CoupledGroup", seat: int) -> None:
+    def __init__(self, model: "CoupledGroup", seat: int, node: Any) -> None:
         super().__init__(model)
         vars(self).update({name: kind(0) for name, kind in rules.FIELDS.items()})
         self.key = derive(model.key, seat)
-        self.cell = model.grid[seat]
-        self.neighbours = sorted(cell.coordinate for cell in self.cell.connections.values())
+        self.cell = model.grid[node]
+        self.neighbours: list[int] = []  # the seats that it sees
 
     def gather(self) -> None:
         """Work out this step's evidence."""
@@ -53,16 +51,17 @@ class CoupledGroup(ForagingModel):
         super().__init__(settings, keys, group)
         network, self.terms = self.settings.network, self.settings.terms
         self.key = self.settings.group_key(self.number)
-        # Mesa takes a cell's neighbours to be its successors, so edges point at who is seen.
-        sees = nx.empty_graph(network.size, nx.DiGraph)
-        sees.add_edges_from(network.sightlines(self.key)[:, ::-1].tolist())
-        self.grid = Network(sees, random=self.random, **_NO_LAYOUT)
-        self.foragers = [Accumulator(self, seat) for seat in range(network.size)]
+        self.grid = network_space(network.graph(self.key), self.random)
+        self.foragers = [Accumulator(self, *place) for place in enumerate(network.participants)]
+        for seen, seeing in network.sightlines(self.key).tolist():
+            self.foragers[seeing].neighbours.append(seen)
         self.datacollector = mesa.DataCollector(agent_reporters={"evidence": "evidence"})
         self.datacollector.collect(self)
 
     def step(self) -> None:
         """Move on by one time step. One decision may set off others within it."""
+        if not self.running:
+            return
         for forager in self.undecided:
             forager.gather()
         while sum(forager.settle() for forager in self.undecided):

@@ -55,6 +55,8 @@ class ProducerScrounger(ForagingModel):
 
     def step(self) -> None:
         """Play one round."""
+        if not self.running:
+            return
         self.agents.do("search")
         patches = sum(forager.found for forager in self.foragers)
         self.agents.do("eat_and_revise", self.producers, patches)

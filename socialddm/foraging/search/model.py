@@ -88,6 +88,8 @@ class RandomSearch(ForagingModel):
 
     def step(self) -> None:
         """Let each forager move once."""
+        if not self.running:
+            return
         count = len(self.foragers)
         for place in range(count):
             forager = self.foragers[moves.whose_turn(self.tick, place, count)]

@@ -16,7 +16,6 @@ from socialddm.foraging.search.foragers import BUILT_IN, LONGEST, Step
 from socialddm.foraging.search.senses import Me
 
 Rule = Callable[..., Step]
-OWN = "own:"  # saved results name a user's function so, and hold none of its code
 
 
 class Strategy(Settings):
@@ -36,8 +35,6 @@ class Strategy(Settings):
             return {"kind": kind, "parameters": dict(_parameters(kind).checked(given))}
         if not isinstance(kind, str):
             raise InputError(f"Give the name of a forager, or a plain function, not {kind!r}.")
-        if kind.startswith(OWN):
-            return {"kind": kind, "parameters": given}
         if kind not in BUILT_IN:
             raise unknown("forager", kind, BUILT_IN)
         return {"kind": kind, "parameters": dict(_parameters(BUILT_IN[kind]).checked(given))}
@@ -49,23 +46,12 @@ class Strategy(Settings):
         return self
 
     @model_serializer
-    def _as_written(self, info: Any) -> dict[str, Any]:
-        by_name = info.mode == "json" and callable(self.kind)
-        return {"kind": OWN + self.kind.__name__ if by_name else self.kind, **self.parameters}
-
-    @property
-    def has_code(self) -> bool:
-        """Whether it can run. A user's function is lost when results are saved."""
-        return callable(self.kind) or self.kind in BUILT_IN
+    def _as_written(self) -> dict[str, Any]:
+        return {"kind": self.kind, **self.parameters}
 
     @cached_property
     def rule(self) -> Rule:
         """The function."""
-        if not self.has_code:
-            raise InputError(
-                f"Saved results do not hold the code of '{self.kind.removeprefix(OWN)}'. "
-                "To run it again, pass the function as `forager`."
-            )
         return BUILT_IN.get(self.kind, self.kind)
 
     @cached_property

@@ -65,8 +65,7 @@ class Search(SearchSettings, Kind):
         caption = "How the foragers' total rewards are distributed."
         yield Panel("Scores", caption, lambda ax: plots.reward_histogram(result.rewards, ax=ax))
         for condition, kind in [*zip(result.conditions, kinds, strict=True)][:: max(1, len(kinds) - 1)]:
-            if kind.forager.has_code:
-                yield from kind._one_run(condition.label)
+            yield from kind._one_run(condition.label)
 
     def _one_run(self, label: str) -> Iterator[Panel]:
         model = self.mesa_model(0)
