@@ -40,7 +40,7 @@ def gif(
     whole, film = (type(model)(model.settings, run=model.number) for _ in range(2))
     view = _view(whole.finish(), zoom)
     figure = Figure(figsize=(6, 4.6))
-    ax, writer = figure.add_axes((0.11, 0.11, 0.64, 0.81)), PillowWriter(fps=10)
+    ax, writer = figure.add_axes((0.15, 0.11, 0.62, 0.81)), PillowWriter(fps=10)
     with writer.saving(figure, str(path), dpi=90):
         for tick in np.unique(np.linspace(0, whole.tick, frames).round()):
             while film.tick < tick:
@@ -135,7 +135,7 @@ def _draw_world(model: RandomSearch, view: Box, ax: Axes) -> Axes:
     size = np.clip(2500 / (1 + in_view.sum()), 1, 30)
     live, taken = targets[targets["live"]], targets[~targets["live"]]
     ax.scatter(live["x"], live["y"], size, style.GREEN, linewidths=0, zorder=3, label="Target")
-    ax.scatter(taken["x"], taken["y"], max(size, 12), style.RED, "x", zorder=3, label="Taken")
+    ax.scatter(taken["x"], taken["y"], max(size, 12), style.RED, marker="x", zorder=3, label="Taken")
     handles = {label: handle for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
     ax.legend(handles.values(), handles, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     ax.set(xlim=view[:2], ylim=view[2:], aspect="equal", xlabel="x", ylabel="y")
@@ -150,7 +150,7 @@ def _draw_scent(model: RandomSearch, view: Box, amplitude: float, ax: Axes) -> N
     ax.imshow(
         np.ma.masked_less(scent, amplitude * 1e-4),
         cmap="Oranges",
-        norm=PowerNorm(0.5, 0, 1.5 * max(scent.max(), amplitude)),
+        norm=PowerNorm(0.6, 0, 4 * max(scent.max(), amplitude)),
         origin="lower",
         extent=(xs[0] - half, xs[-1] + half, ys[0] - half, ys[-1] + half),
         interpolation="nearest",

@@ -27,7 +27,7 @@ def intake_rate(result: Any, *, ax: Axes | None = None) -> Axes:
         rate = theory.patch_gain(stay, intake, depletion) / (stay + travel)
         ax.plot(stay[:-1], rate[:-1], label="Theory, for a fixed stay", **_THEORY)
         ax.vlines(best, 0, rate[-1], style.GREY, ":")
-        ax.text(best, 0, f" Best stay, {best:.4g}", va="bottom", rotation=90 * (len(patches) > 1))
+        ax.annotate(f"Best stay, {best:.4g}", (best, rate[-1] / 2), (4, 0), textcoords="offset points")
         label = f"Simulated: A = {depletion:g}, T = {travel:g}"
         ax.plot(rows["stay"], rows["intake_rate"], "o", color=colour, markersize=8, label=label)
     return _finish(ax, "Mean stay", "Long-run rate of intake", xlim=0, ylim=0)
@@ -81,19 +81,21 @@ def role_payoffs(result: Any, *, ax: Axes | None = None) -> Axes:
 
 
 def producers(result: Any, *, ax: Axes | None = None) -> Axes:
-    """The mean number of producers by round, and the number at which both roles earn alike."""
+    """The number of producers by round (mean and sd), and that at which both roles earn alike."""
     ax = style.axes(ax)
     for kind, rows, look in _conditions(result, "course"):
         ax.plot(rows["round"], rows["producers"], linewidth=3, **look)
+        spread = rows["producers"] - rows["sd"], rows["producers"] + rows["sd"]
+        ax.fill_between(rows["round"], *spread, color=look["color"], alpha=0.15, linewidth=0)
         share = theory.producer_share(kind.foragers, kind.items, kind.finders_share)
         ax.axhline(kind.foragers * share, label="Theory: equal payoffs", **_THEORY)
-    return _finish(ax, "Round", "Producers", ylim=(0, 1.3 * ax.get_ylim()[1]))
+    return _finish(ax, "Round", "Producers", ylim=0)
 
 
 def joining(result: Any, *, ax: Axes | None = None) -> Axes:
     """What searchers and joiners earn as more join, and what a lone searcher would earn."""
     ax, worlds = style.axes(ax), {}
-    found = _conditions(result, "summary", needs="rewards")
+    found = list(_conditions(result, "summary", needs="rewards"))
     for (kind, rows, _), condition in zip(found, result.conditions, strict=True):
         others = [f"{key}={value}" for key, value in condition.values.items() if key != "joiners"]
         name = condition.name if len(others) == 1 and condition.name else ", ".join(others)
@@ -110,7 +112,13 @@ def joining(result: Any, *, ax: Axes | None = None) -> Axes:
             if f"{role}_reward" in rows:
                 ax.plot(rows["joiners"], rows[f"{role}_reward"], marks, color=colour, label=label)
     ax.locator_params(axis="x", integer=True)
-    return _finish(ax, "Joiners in the group", "Reward for each forager", ylim=(0, 1.5 * ax.get_ylim()[1]))
+    low, high = ax.dataLim.intervaly
+    if high > 10 * low > 0:
+        ax.set(yscale="log", ylim=(low / 1.5, high * (high / low) ** 0.7))
+        ax.yaxis.set_major_formatter("{x:,g}")
+    else:
+        ax.set_ylim(0, 1.6 * ax.get_ylim()[1])
+    return _finish(ax, "Joiners in the group", "Reward for each forager")
 
 
 def evidence_variance(result: Any, *, ax: Axes | None = None) -> Axes:

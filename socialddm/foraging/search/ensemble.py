@@ -54,12 +54,12 @@ def _compiled(settings: SearchSettings, runs: range, paths: bool) -> tuple[np.nd
     try:
         with explaining_compile_errors(f"The forager '{rule.__name__}'"):
             failed = walk(world, arguments, np.asarray(runs), settings.steps, records, tracks)
-    except InputError as error:
+    except (InputError, KeyError) as error:  # Numba raises KeyError for a field that `me` lacks
         RandomSearch(settings).finish()  # Python explains most mistakes better
-        raise InputError(
-            f"{error} End every branch with `return length, heading`. The fields of `me` are "
-            f'{listed(FIELDS)}. Any Python runs, more slowly, with engine="mesa".'
-        ) from None
+        cause = f"{error} End every branch with `return length, heading`."
+        if isinstance(error, KeyError):
+            cause = f"In the forager '{rule.__name__}', `me` has no {error}. It has {listed(FIELDS)}."
+        raise InputError(f'{cause} Any Python runs, more slowly, with engine="mesa".') from None
     if failed >= 0:
         RandomSearch(settings, run=failed).finish()
         raise InputError(f"The forager '{rule.__name__}' chose an impossible step in run {failed}.")

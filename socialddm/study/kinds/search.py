@@ -28,7 +28,7 @@ class Search(SearchSettings, Kind):
     record: Literal["agents", "paths"] = "agents"
 
     unit = "run"
-    headline = ("reward", "death", "steps_per_target", "distance")
+    headline = ("reward", "death", "steps_per_target", "targets_per_distance")
 
     @property
     def units(self) -> int:
@@ -82,4 +82,4 @@ class Search(SearchSettings, Kind):
 class Scent(ScentSettings, Search):
     """Many runs of following a scent."""
 
-    headline = ("reward", "death", "distance")
+    headline = ("reward", "best_reward", "death", "distance")

@@ -136,7 +136,8 @@ class Producers(ProducerSettings, _Groups):
     def panels(cls, result: "Result") -> Iterator[Panel]:
         caption = "What each role earns in a round, in the first condition."
         yield _panel("Find or join", caption, plots.role_payoffs, result)
-        yield _panel("Producers", "The mean number of producers.", plots.producers, result)
+        caption = "The number of producers: its mean, and a standard deviation over groups."
+        yield _panel("Producers", caption, plots.producers, result)
 
 
 def _kinds(result: "Result") -> list[Any]:
