@@ -15,6 +15,8 @@ class ForagingModel(mesa.Model):
 
     settings_class: ClassVar[type[Settings]]
     settings: Any
+    number: int
+    tick: int  # steps taken
 
     def __init__(self, settings: Settings | None, keys: dict[str, Any], number: int) -> None:
         if (rng := keys.pop("rng", None)) is not None:  # Mesa's `batch_run` calls the seed so

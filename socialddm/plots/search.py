@@ -62,7 +62,9 @@ def plume(runs: int = 1, *, seed: int = 1, ax: Axes | None = None, **scent: Any)
     for run in range(runs):
         model = ScentFollowing(settings, run=run)
         noise = [normal(derive(model.foragers[0].key, cell)) for cell in range(len(cells) ** 2)]
-        total += model.scent_map(cells, cells) + settings.scent.noise * np.reshape(noise, (len(cells), -1))
+        total += model.scent_map(cells, cells) + settings.scent.noise * np.reshape(
+            noise, (len(cells), -1)
+        )
     ax = style.axes(ax)
     image = ax.pcolormesh(cells, cells, total / runs, cmap=style.COLOUR_MAP)
     ax.figure.colorbar(image, ax=ax, label="Reading")
@@ -82,7 +84,8 @@ def step_lengths(model: RandomSearch, *, ax: Axes | None = None) -> Axes:
 def length_histogram(model: RandomSearch, *, ax: Axes | None = None) -> Axes:
     """The distribution of step lengths, on logarithmic axes if its tail is heavy."""
     ax, steps = style.axes(ax), _steps(model)
-    lengths, bins = steps["length"], 30
+    lengths = steps["length"]
+    bins: Any = 30
     if _is_heavy(steps):
         bins = np.geomspace(lengths.min(), lengths.max(), 30)
         ax.set(xscale="log", yscale="log")
@@ -95,7 +98,7 @@ def angles(model: RandomSearch, *, ax: Axes | None = None) -> Axes:
     """The distribution of headings."""
     ax, steps = style.axes(ax), _steps(model)
     degrees = (np.degrees(steps["heading"][steps["length"] > 0]) + 7.5) % 360 - 7.5
-    ax.hist(degrees, np.arange(-7.5, 360, 15), color=style.BLUE, edgecolor="white", linewidth=0.5)
+    ax.hist(degrees, 24, (-7.5, 352.5), color=style.BLUE, edgecolor="white", linewidth=0.5)
     ax.set(xlabel="Heading (degrees from east)", ylabel="Steps", xticks=range(0, 360, 90))
     return ax
 
@@ -108,8 +111,13 @@ def reward_histogram(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     width = gap * np.ceil((np.ptp(levels) + gap) / gap / 40)
     edges = np.arange(levels[0] - gap / 2, levels[-1] + width, width)
     for (name, rows), colour in zip(conditions, style.colours(len(conditions)), strict=True):
-        shares = np.histogram(rows["reward"], edges, weights=rows["foragers"])[0] / rows["foragers"].sum()
-        ax.stairs(shares, edges, fill=len(conditions) == 1, color=colour, lw=2, label=style.literal(name))
+        shares = (
+            np.histogram(rows["reward"], edges, weights=rows["foragers"])[0]
+            / rows["foragers"].sum()
+        )
+        ax.stairs(
+            shares, edges, fill=len(conditions) == 1, color=colour, lw=2, label=style.literal(name)
+        )
     if 1 < len(conditions) <= 10:
         ax.legend(frameon=False, fontsize=9)
     ax.locator_params(axis="x", integer=gap >= 1)
@@ -135,7 +143,9 @@ def _draw_world(model: RandomSearch, view: Box, ax: Axes) -> Axes:
     size = np.clip(2500 / (1 + in_view.sum()), 1, 30)
     live, taken = targets[targets["live"]], targets[~targets["live"]]
     ax.scatter(live["x"], live["y"], size, style.GREEN, linewidths=0, zorder=3, label="Target")
-    ax.scatter(taken["x"], taken["y"], max(size, 12), style.RED, marker="x", zorder=3, label="Taken")
+    ax.scatter(
+        taken["x"], taken["y"], max(size, 12), style.RED, marker="x", zorder=3, label="Taken"
+    )
     handles = {label: handle for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
     ax.legend(handles.values(), handles, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     ax.set(xlim=view[:2], ylim=view[2:], aspect="equal", xlabel="x", ylabel="y")

@@ -17,7 +17,8 @@ _THEORY: dict[str, Any] = {"color": style.BLACK, "linestyle": "--", "linewidth":
 
 def intake_rate(result: Any, *, ax: Axes | None = None) -> Axes:
     """The long-run rate of intake against the mean stay, and the marginal value theorem."""
-    ax, patches = style.axes(ax), {}
+    ax = style.axes(ax)
+    patches: dict[tuple[float, ...], list[pd.DataFrame]] = {}
     for kind, rows, _ in _conditions(result, "summary", needs="departures"):
         patches.setdefault((kind.intake, kind.depletion_time, kind.travel_time), []).append(rows)
     for (patch, tables), colour in zip(patches.items(), style.colours(len(patches)), strict=True):
@@ -27,7 +28,9 @@ def intake_rate(result: Any, *, ax: Axes | None = None) -> Axes:
         rate = theory.patch_gain(stay, intake, depletion) / (stay + travel)
         ax.plot(stay[:-1], rate[:-1], label="Theory, for a fixed stay", **_THEORY)
         ax.vlines(best, 0, rate[-1], style.GREY, ":")
-        ax.annotate(f"Best stay, {best:.4g}", (best, rate[-1] / 2), (4, 0), textcoords="offset points")
+        ax.annotate(
+            f"Best stay, {best:.4g}", (best, rate[-1] / 2), (4, 0), textcoords="offset points"
+        )
         label = f"Simulated: A = {depletion:g}, T = {travel:g}"
         ax.plot(rows["stay"], rows["intake_rate"], "o", color=colour, markersize=8, label=label)
     return _finish(ax, "Mean stay", "Long-run rate of intake", xlim=0, ylim=0)
@@ -39,7 +42,9 @@ def departures(result: Any, *, ax: Axes | None = None) -> Axes:
     for kind, rows, look in _conditions(result, "departures"):
         ax.plot(rows["time"], rows["departed"], linewidth=3, **look)
         if len(rows):
-            latest = max(latest, rows["time"][rows["departed"] >= 0.98 * rows["departed"].max()].min())
+            latest = max(
+                latest, rows["time"][rows["departed"] >= 0.98 * rows["departed"].max()].min()
+            )
         if len(rows) and kind.noise and not kind.intake:
             time = np.linspace(0, rows["time"].max(), 1000)[1:]
             passage = (time, kind.drift, kind.threshold, kind.noise)
@@ -47,7 +52,7 @@ def departures(result: Any, *, ax: Axes | None = None) -> Axes:
             if kind.pulse:
                 first = theory.share_departed(*passage, kind.network.size)
                 label = f"Theory: the first of {kind.network.size}"
-                ax.plot(time, first, label=label, **_THEORY | {"linestyle": ":", "linewidth": 2})
+                ax.plot(time, first, label=label, color=style.BLACK, linestyle=":", linewidth=2)
     return _finish(ax, "Time", "Share who have left", xlim=(0, 1.1 * latest), ylim=(0, 1.02))
 
 
@@ -94,7 +99,8 @@ def producers(result: Any, *, ax: Axes | None = None) -> Axes:
 
 def joining(result: Any, *, ax: Axes | None = None) -> Axes:
     """What searchers and joiners earn as more join, and what a lone searcher would earn."""
-    ax, worlds = style.axes(ax), {}
+    ax = style.axes(ax)
+    worlds: dict[str, list[pd.DataFrame]] = {}
     found = list(_conditions(result, "summary", needs="rewards"))
     for (kind, rows, _), condition in zip(found, result.conditions, strict=True):
         others = [f"{key}={value}" for key, value in condition.values.items() if key != "joiners"]
@@ -129,7 +135,9 @@ def evidence_variance(result: Any, *, ax: Axes | None = None) -> Axes:
             seats, network = np.arange(len(rows)), kind.network
             ax.plot(seats, rows["variance"], "o", markersize=9, **look)
             if not (network.directed or network.varies or network.size > 2000):
-                exact = theory.evidence_variance(network.graph(), kind.duration, kind.noise, kind.coupling)
+                exact = theory.evidence_variance(
+                    network.graph(), kind.duration, kind.noise, kind.coupling
+                )
                 ax.hlines(exact, seats - 0.3, seats + 0.3, label="Theory", **_THEORY)
     ax.locator_params(axis="x", integer=True)
     return _finish(ax, "Seat", "Variance of the evidence", ylim=(0, 1.4 * ax.get_ylim()[1]))
@@ -141,9 +149,13 @@ def accuracy_by_order(result: Any, *, ax: Axes | None = None) -> Axes:
     for kind, rows, look in _conditions(result, "orders"):
         if kind.threshold:
             ax.plot(rows["order"], rows["accuracy"], "o-", **look)
-            ax.fill_between(rows["order"], rows["low"], rows["high"], color=look["color"], alpha=0.2, lw=0)
+            ax.fill_between(
+                rows["order"], rows["low"], rows["high"], color=look["color"], alpha=0.2, lw=0
+            )
             if kind.noise:
-                alone = ddm.choice_probability(v=abs(kind.drift), a=2 * kind.threshold, s=kind.noise)
+                alone = ddm.choice_probability(
+                    v=abs(kind.drift), a=2 * kind.threshold, s=kind.noise
+                )
                 ax.axhline(float(alone), label="Theory: alone", **_THEORY)
     ax.locator_params(axis="x", integer=True)
     return _finish(ax, "Order of deciding", "Accuracy")
@@ -152,11 +164,17 @@ def accuracy_by_order(result: Any, *, ax: Axes | None = None) -> Axes:
 def _conditions(result: Any, table: str, needs: str = "") -> Iterator[tuple[Any, Any, Any]]:
     """Each condition's settings, its rows of a table, and its colour and label."""
     if (needs or table) not in getattr(result, "tables", ()):
-        raise InputError(f"This figure takes a result of `run` that has a `{needs or table}` table.")
+        raise InputError(
+            f"This figure takes a result of `run` that has a `{needs or table}` table."
+        )
     rows, colours = getattr(result, table), style.colours(len(result.conditions))
     for condition, colour in zip(result.conditions, colours, strict=True):
         label = style.literal(condition.label) if 1 < len(colours) <= 10 else "Simulated"
-        yield condition.kind, rows[rows["condition"] == condition.label], {"color": colour, "label": label}
+        yield (
+            condition.kind,
+            rows[rows["condition"] == condition.label],
+            {"color": colour, "label": label},
+        )
 
 
 def _finish(ax: Axes, xlabel: str, ylabel: str, **limits: Any) -> Axes:

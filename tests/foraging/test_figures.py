@@ -71,7 +71,9 @@ def test_a_drawn_path_has_the_true_length_and_stays_inside(walls):
 
 def test_figures_of_steps():
     model = RandomSearch(steps=200, forager="levy").finish()
-    assert plots.step_lengths(model).lines[0].get_ydata().tolist() == model.paths.length[1:].tolist()
+    assert (
+        plots.step_lengths(model).lines[0].get_ydata().tolist() == model.paths.length[1:].tolist()
+    )
     assert sum(bar.get_height() for bar in plots.angles(model).patches) == 200
     assert plots.length_histogram(model).get_xscale() == "log"
     with pytest.raises(InputError, match="no steps yet"):

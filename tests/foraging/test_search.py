@@ -92,7 +92,11 @@ def unfolded(start, length, heading, walls, half):
         return points[(abs(points) <= half).all(1)]
     if walls == "reflecting":
         return np.arcsin(np.sin(points / half * np.pi / 2)) * 2 * half / np.pi
-    return np.angle(np.exp(1j * np.pi * points / half)) * half / np.pi if walls == "periodic" else points
+    return (
+        np.angle(np.exp(1j * np.pi * points / half)) * half / np.pi
+        if walls == "periodic"
+        else points
+    )
 
 
 @pytest.mark.parametrize("detection", ["end", "path"])
@@ -125,7 +129,11 @@ def test_absorbing_walls_end_the_run():
 def test_targets_regrow(regrow, meals):
     targets = {"positions": [[0, 0]], "regrow": regrow, "value": 2}
     scores = RandomSearch(targets=targets, steps=10, detection_radius=50).finish().scores.iloc[0]
-    assert (scores.reward, scores.steps_per_target, scores.first_target) == (2 * meals, 10 / meals, 1)
+    assert (scores.reward, scores.steps_per_target, scores.first_target) == (
+        2 * meals,
+        10 / meals,
+        1,
+    )
 
 
 def test_layouts():
@@ -149,7 +157,9 @@ def test_a_world_with_no_targets():
 @pytest.mark.parametrize("walls", WALLS[1:])
 def test_steps_far_longer_than_the_arena_stay_inside(walls):
     forager = {"kind": "levy", "exponent": 1.001, "min_length": 100}
-    paths = run(walls=walls, forager=forager, detection="path", steps=5, runs=3, record="paths").paths
+    paths = run(
+        walls=walls, forager=forager, detection="path", steps=5, runs=3, record="paths"
+    ).paths
     assert paths[["x", "y"]].abs().le(10).all(axis=None)
     assert paths.groupby("run").reward.sum().between(1, 100).all()
 

@@ -29,7 +29,9 @@ def test_closed_forms():
 
 def test_the_best_threshold_leaves_at_charnovs_time():
     summary = socialddm.run("when_to_leave", noise=0, groups=1).summary
-    stays = [brentq(lambda t, x=x: t + 5 * np.expm1(-t / 5) - x, 0.1, 50) for x in summary.threshold]
+    stays = [
+        brentq(lambda t, x=x: t + 5 * np.expm1(-t / 5) - x, 0.1, 50) for x in summary.threshold
+    ]
     assert summary.stay.tolist() == pytest.approx(stays, abs=0.025)
     assert summary.stay[summary.intake_rate.idxmax()] == pytest.approx(5.731, abs=0.02)
 
@@ -42,7 +44,11 @@ def test_uncoupled_leaving_times_are_inverse_gaussian():
 
 
 def test_strong_pulses_send_everyone_off_with_the_first():
-    groups = socialddm.run(CONSTANT_DRIFT, groups=4000, pulse=100, network="line").agents.groupby("group").time
+    groups = (
+        socialddm.run(CONSTANT_DRIFT, groups=4000, pulse=100, network="line")
+        .agents.groupby("group")
+        .time
+    )
     assert groups.nunique().eq(1).all()
     first = quad(lambda t: PASSAGE.sf(t) ** 5, 0, 20)[0]
     assert groups.min().mean() == pytest.approx(first, abs=4 * groups.min().sem())
@@ -62,7 +68,9 @@ def test_a_forager_that_never_leaves():
 
 def test_the_hub_of_a_star_has_the_steadiest_evidence():
     evidence = socialddm.run("sharing_evidence", coupling=1).evidence
-    assert evidence.variance.tolist() == pytest.approx([0.480, *[0.773] * 4], rel=4 * (2 / 4000) ** 0.5)
+    assert evidence.variance.tolist() == pytest.approx(
+        [0.480, *[0.773] * 4], rel=4 * (2 / 4000) ** 0.5
+    )
     assert evidence["mean"].tolist() == pytest.approx([1] * 5, abs=0.06)
 
 
@@ -85,7 +93,9 @@ def test_producers_settle_at_four_but_best_responders_at_five():
     assert set(settled["compare"]) == {4}
     assert set(settled["best_response"]) == {5}
     payoffs = result.payoffs.query("revision == 'compare'").set_index("producers")
-    assert payoffs.loc[4, ["producer_payoff", "scrounger_payoff"]].tolist() == pytest.approx([2, 2], rel=0.01)
+    assert payoffs.loc[4, ["producer_payoff", "scrounger_payoff"]].tolist() == pytest.approx(
+        [2, 2], rel=0.01
+    )
     assert payoffs.scrounger_payoff[6] == pytest.approx(0.5 * 6 * 7 / 5, rel=0.05)
 
 
@@ -99,13 +109,21 @@ def test_learners_reach_the_ideal_free_distribution():
     [
         {"kind": "leaving", "coupling": 0.2, "pulse": 0.4, "network": "ring", "threshold": 1},
         {"kind": "deciding", "coupling": 0.5, "social_drift": 1, "network": "random"},
-        {"kind": "deciding", "threshold": "none", "duration": 1, "coupling": 1, "network": nx.DiGraph(["ab", "bc"])},
+        {
+            "kind": "deciding",
+            "threshold": "none",
+            "duration": 1,
+            "coupling": 1,
+            "network": nx.DiGraph(["ab", "bc"]),
+        },
         {"kind": "producers", "rounds": 20},
         {"kind": "producers", "rounds": 20, "revision": "best_response"},
     ],
 )
 def test_mesa_and_the_ensemble_agree(scenario):
-    fast, slow = (socialddm.run(scenario, groups=3, engine=engine) for engine in ("ensemble", "mesa"))
+    fast, slow = (
+        socialddm.run(scenario, groups=3, engine=engine) for engine in ("ensemble", "mesa")
+    )
     for table in fast.tables:
         pd.testing.assert_frame_equal(getattr(fast, table), getattr(slow, table))
 

@@ -47,7 +47,9 @@ def tallies(settings: CoupledSettings, agents: pd.DataFrame) -> dict[str, pd.Dat
         more = {"departures": bin_ends.value_counts(sort=False).to_frame("foragers")}
     else:
         correct = by_seat("correct")
-        in_order = np.take_along_axis(correct.to_numpy(), np.argsort(by_seat("order").to_numpy()), 1)
+        in_order = np.take_along_axis(
+            correct.to_numpy(), np.argsort(by_seat("order").to_numpy()), 1
+        )
         scores |= {"time": times.mean(axis=1), "accuracy": correct.mean(axis=1)}
         more = {"orders": tally(pd.DataFrame(in_order)), "evidence": tally(by_seat("evidence"))}
     return {"scores": tally(pd.DataFrame(scores)), **more}

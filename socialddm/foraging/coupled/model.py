@@ -6,9 +6,9 @@ from typing import Any
 import mesa
 import numpy as np
 import pandas as pd
-from mesa.discrete_space import FixedAgent
+from mesa.discrete_space import FixedAgent, Network
 
-from socialddm.core.draws import derive
+from socialddm.core.draws import Key, derive
 from socialddm.core.mesa_support import network_space
 from socialddm.foraging.coupled import measures, rules
 from socialddm.foraging.coupled.settings import CoupledSettings, DecidingSettings, LeavingSettings
@@ -22,7 +22,7 @@ class Accumulator(FixedAgent):
 
     def __init__(self, model: "CoupledGroup", seat: int, node: Any) -> None:
         super().__init__(model)
-        vars(self).update({name: kind(0) for name, kind in rules.FIELDS.items()})
+        self.__dict__.update({name: kind(0) for name, kind in rules.FIELDS.items()})
         self.key = derive(model.key, seat)
         self.cell = model.grid[node]
         self.neighbours: list[int] = []  # the seats that it sees
@@ -44,6 +44,8 @@ class CoupledGroup(ForagingModel):
     """One group. It takes the keys of its scenario, and the group's number."""
 
     settings: CoupledSettings
+    key: Key
+    grid: Network
 
     def __init__(
         self, settings: CoupledSettings | None = None, /, *, group: int = 0, **keys: Any

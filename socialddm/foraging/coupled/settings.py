@@ -44,7 +44,9 @@ class CoupledSettings(Settings):
     def steps(self) -> int:
         """How many time steps make up the duration: 200 to the shortest time that matters."""
         most_seen = np.bincount(self.network.sightlines()[:, 1], minlength=1).max()
-        return math.ceil(200 * max(1, self.duration * max([self.coupling * most_seen / 4, *self._rates])))
+        return math.ceil(
+            200 * max(1, self.duration * max([self.coupling * most_seen / 4, *self._rates]))
+        )
 
     def group_key(self, group: int) -> Key:
         """The key of a group's draws."""
@@ -58,8 +60,8 @@ class CoupledSettings(Settings):
         if self.steps > MOST_STEPS:
             raise InputError(
                 f"These settings change so fast that a duration of {self.duration:g} needs "
-                f"{self.steps:,} time steps, and the limit is {MOST_STEPS:,}. Shorten the duration, "
-                "raise the threshold, or weaken the coupling."
+                f"{self.steps:,} time steps, and the limit is {MOST_STEPS:,}. "
+                "Shorten the duration, raise the threshold, or weaken the coupling."
             )
         return self
 

@@ -35,7 +35,7 @@ def simulate(settings: ProducerSettings, groups: range, engine: Engine) -> Batch
 def _in_mesa(settings: ProducerSettings, groups: range) -> np.ndarray:
     models = (ProducerScrounger(settings, group=group).finish() for group in groups)
     histories = [[forager.history for forager in model.foragers] for model in models]
-    return np.moveaxis(histories, -1, 0).copy()
+    return np.moveaxis(np.array(histories), -1, 0).copy()
 
 
 def _as_arrays(settings: ProducerSettings, groups: range) -> np.ndarray:

@@ -4,6 +4,7 @@ from typing import Any
 
 import mesa
 
+from socialddm.core.draws import Key
 from socialddm.foraging.model import ForagingModel
 from socialddm.foraging.producers.rules import ProducerSettings
 
@@ -38,6 +39,7 @@ class ProducerScrounger(ForagingModel):
 
     settings_class = ProducerSettings
     settings: ProducerSettings
+    key: Key
 
     def __init__(
         self, settings: ProducerSettings | None = None, /, *, group: int = 0, **keys: Any

@@ -58,7 +58,9 @@ def _compiled(settings: SearchSettings, runs: range, paths: bool) -> tuple[np.nd
         RandomSearch(settings).finish()  # Python explains most mistakes better
         cause = f"{error} End every branch with `return length, heading`."
         if isinstance(error, KeyError):
-            cause = f"In the forager '{rule.__name__}', `me` has no {error}. It has {listed(FIELDS)}."
+            cause = (
+                f"In the forager '{rule.__name__}', `me` has no {error}. It has {listed(FIELDS)}."
+            )
         raise InputError(f'{cause} Any Python runs, more slowly, with engine="mesa".') from None
     if failed >= 0:
         RandomSearch(settings, run=failed).finish()
@@ -76,9 +78,7 @@ def _room(settings: SearchSettings, runs: range, paths: bool) -> tuple[np.ndarra
 def _kernel(function: Rule, digest: str) -> Callable[..., int]:
     rule = snapshot(function)
 
-    def walk(
-        world: World, arguments: Any, runs: Any, steps: int, records: Any, tracks: Any
-    ) -> int:
+    def walk(world: World, arguments: Any, runs: Any, steps: int, records: Any, tracks: Any) -> int:
         """Fill `records` and `tracks`. Return -1, or the run that had an impossible step."""
         foragers, tracked = records.shape[1], tracks.shape[2] > 0
         for row in range(len(runs)):

@@ -26,6 +26,7 @@ class Forager(ContinuousSpaceAgent):
     """A forager. It has the attributes in `senses.FIELDS`, and is the `me` of its function."""
 
     model: "RandomSearch"
+    position: Any
     x: float
     y: float
     heading: float
@@ -34,7 +35,7 @@ class Forager(ContinuousSpaceAgent):
 
     def __init__(self, model: "RandomSearch", seat: int) -> None:
         super().__init__(model.space, model)
-        vars(self).update({name: kind(0) for name, kind in FIELDS.items()})
+        self.__dict__.update({name: kind(0) for name, kind in FIELDS.items()})
         moves.enter(model.world, self, model.number, seat)
         self.seat = seat
         self.joiner = seat >= model.world.first_joiner
@@ -60,7 +61,8 @@ class Forager(ContinuousSpaceAgent):
 class RandomSearch(ForagingModel):
     """One run of random search. It takes the keys of a `search` scenario, and the run's number."""
 
-    settings_class = SearchSettings
+    settings_class: ClassVar[type[SearchSettings]] = SearchSettings
+    space: ContinuousSpace
     settings: SearchSettings
     agent_class: ClassVar[type[Forager]] = Forager
 
@@ -70,8 +72,8 @@ class RandomSearch(ForagingModel):
         super().__init__(settings, keys, run)
         settings = self.settings
         # Python indexes lists several times faster than arrays.
-        self.world = World(
-            *(one.tolist() if isinstance(one, np.ndarray) else one for one in empty_world(settings))
+        self.world = World._make(
+            one.tolist() if isinstance(one, np.ndarray) else one for one in empty_world(settings)
         )
         lay_out(self.world, self.number)
         self.dropout = run_key(self.world, self.number, DROPOUT)

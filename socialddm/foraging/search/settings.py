@@ -33,7 +33,9 @@ class Targets(Settings):
         if regrow == "never":
             return regrow
         if not isinstance(regrow, Real) or not 0 <= float(regrow) <= LONGEST or regrow % 1:
-            raise InputError(f'Give a whole number of steps, 0 or more, or "never", not {regrow!r}.')
+            raise InputError(
+                f'Give a whole number of steps, 0 or more, or "never", not {regrow!r}.'
+            )
         return int(float(regrow))
 
     @model_validator(mode="after")
@@ -62,11 +64,11 @@ class SearchSettings(Settings):
     steps: int = Field(1000, ge=1, le=100_000_000)
     boundary: tuple[Extent, Extent] = (10.0, 10.0)
     walls: Walls = "stopping"
-    targets: Targets = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    targets: Targets = Field(default={}, validate_default=True)
     detection_radius: Size = 1.0
     detection: Literal["end", "path"] = "end"
     scent: Scent | None = None
-    forager: Strategy = Field(default={}, validate_default=True)  # type: ignore[assignment]
+    forager: Strategy = Field(default={}, validate_default=True)
     foragers: int = Field(1, ge=1, le=1000)
     start: Literal["origin", "scattered"] = "origin"
     joiners: int = Field(0, ge=0)  # how many of the foragers head for a neighbour's find
@@ -87,7 +89,7 @@ class SearchSettings(Settings):
     @classmethod
     def _read_forager(cls, given: Any) -> Any:
         if isinstance(given, Strategy):
-            return given
+            return given.model_dump()
         table = given if isinstance(given, Mapping) else {"kind": given}
         return {"kind": cls.default_forager, **table}
 

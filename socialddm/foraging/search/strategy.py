@@ -76,7 +76,7 @@ class Strategy(Settings):
                     return float(length), float(heading)
         raise InputError(
             f"The forager '{rule.__name__}' returned {step!r} on step {me.age + 1}. It must end "
-            f"with `return length, heading`: a length from 0 to {LONGEST:g} and an angle in radians."
+            f"with `return length, heading`: a length from 0 to {LONGEST:g}, and radians."
         )
 
 
@@ -105,7 +105,8 @@ def _refuse_other_randomness(rule: Rule) -> None:
             continue
         for name in names_in(function.__code__):
             value = function.__globals__.get(name)
-            source = type(getattr(value, "__self__", value)).__module__
+            owner = getattr(value, "__self__", value)
+            source = owner.__name__ if inspect.ismodule(owner) else type(owner).__module__
             if name == "random" or "random" in source.split("."):
                 raise InputError(
                     f"The forager '{rule.__name__}' uses `{name}`, so its runs could not be "

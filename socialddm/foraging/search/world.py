@@ -121,7 +121,7 @@ def anywhere(world: World, key: Key) -> tuple[float, float]:
 
 @formula
 def fold(position: float, half: float, walls: int) -> tuple[float, float]:
-    """Wrap or reflect a coordinate into ±half. Also -1 if that reverses the direction, or else 1."""
+    """Wrap or reflect a coordinate into ±half. Also -1 if that reverses its direction, else 1."""
     if abs(position) <= half:
         return position, 1.0
     if walls == PERIODIC:

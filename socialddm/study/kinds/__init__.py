@@ -8,7 +8,13 @@ from socialddm.study.kind import Kind
 # Each kind's module and class, which load on first use.
 KINDS = {
     "bandit": ("bandit", "Bandit"),
+    "deciding": ("social_foraging", "Deciding"),
     "diffusion": ("diffusion", "Diffusion"),
+    "feeding": ("feeding", "Feeding"),
+    "leaving": ("social_foraging", "Leaving"),
+    "producers": ("social_foraging", "Producers"),
+    "scent": ("search", "Scent"),
+    "search": ("search", "Search"),
 }
 
 

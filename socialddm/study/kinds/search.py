@@ -64,14 +64,20 @@ class Search(SearchSettings, Kind):
             yield Panel("Watching others", caption, lambda ax: plots.joining(result, ax=ax))
         caption = "How the foragers' total rewards are distributed."
         yield Panel("Scores", caption, lambda ax: plots.reward_histogram(result.rewards, ax=ax))
-        for condition, kind in [*zip(result.conditions, kinds, strict=True)][:: max(1, len(kinds) - 1)]:
+        for condition, kind in [*zip(result.conditions, kinds, strict=True)][
+            :: max(1, len(kinds) - 1)
+        ]:
             yield from kind._one_run(condition.label)
 
     def _one_run(self, label: str) -> Iterator[Panel]:
         model = self.mesa_model(0)
         while model.running and model.tick * self.foragers < _MOST_DRAWN:
             model.step()
-        figures = {"Path": plots.world, "Step lengths": plots.length_histogram, "Headings": plots.angles}
+        figures = {
+            "Path": plots.world,
+            "Step lengths": plots.length_histogram,
+            "Headings": plots.angles,
+        }
         if self.scent:
             figures = {"Path": plots.world, "Path, close up": partial(plots.world, zoom=True)}
         for title, figure in figures.items():
