@@ -13,6 +13,7 @@ _HOMES = {
     "log_likelihood": "likelihood.fitting",
     "read_trials": "likelihood.reading",
     "run": "study.running",
+    "shuffle_test": "likelihood.social",
 }
 _PACKAGES = ("bandit", "ddm", "design", "foraging", "plots", "rules")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,13 @@ class Fit:
     @property
     def log_likelihood(self) -> float:
         return float(self.estimates["log_likelihood"].sum())
+
+    @cached_property
+    def social(self) -> pd.DataFrame:
+        """A row for each social part: its gain, its gain with shuffled groups, and p."""
+        from socialddm.likelihood.social import shuffle_test
+
+        return shuffle_test(self)
 
     def __repr__(self) -> str:
         return f"Fit of {self.model}, pooling {self.pooling}\n{self.estimates}"

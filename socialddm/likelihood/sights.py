@@ -28,8 +28,30 @@ class View(NamedTuple):
     shows_rewards: np.ndarray
 
 
+class Sources(NamedTuple):
+    """All that the rows see: stated counts (rows x arms), their neighbours, and stated displays."""
+
+    counts: np.ndarray
+    neighbours: View
+    stated: View
+
+    @property
+    def are_stated(self) -> bool:
+        shown = self.stated
+        return bool(self.counts.any() or shown.shows_choices.any() or shown.shows_rewards.any())
+
+    def show(self, rows: np.ndarray) -> None:
+        """Fill in the sight of every row."""
+        _look(rows, self.counts, (self.neighbours, self.stated))
+
+
 def fill_sights(coded: Coded) -> None:
     """Fill in the sight of every row."""
+    sources_of(coded).show(coded.rows)
+
+
+def sources_of(coded: Coded) -> Sources:
+    """Columns that state what was shown take precedence over the neighbours' rows."""
     trials, count = coded.trials, len(coded.rows)
     counts = np.zeros((count, len(coded.arms)))
     counted = [(k, f"seen_{arm}") for k, arm in enumerate(coded.arms) if f"seen_{arm}" in trials]
@@ -37,23 +59,33 @@ def fill_sights(coded: Coded) -> None:
     stated_choices = shown.shows_choices.any()
     for index, name in [] if stated_choices else counted:
         counts[:, index] = np.where(coded.absent, 0, np.nan_to_num(coded.column(name)))
-    seen = _neighbours_view(coded)
+    seen = neighbours_view(coded)
     if counted or stated_choices:
         seen.shows_choices[:] = False
     if shown.shows_rewards.any():
         seen.shows_rewards[:] = False
-    _look(coded.rows, counts, (seen, shown))
+    return Sources(counts, seen, shown)
 
 
-def _neighbours_view(coded: Coded) -> View:
-    """Feedback on a trial is shown at its end, so group and neighbours are those of that trial."""
-    rows, here = coded.rows, np.arange(len(coded.rows))
-    then = np.where(coded.follows, here - 1, here)
+def only(view: View, arms: int) -> Sources:
+    """The sources of rows that see this view and nothing else."""
+    never = np.zeros_like(view.starts)
+    return Sources(np.zeros((len(never), arms)), view, view._replace(starts=never, stops=never))
+
+
+def neighbours_view(coded: Coded, same_trial: bool = False) -> View:
+    """Feedback on a trial is shown at its end, so group and neighbours are those of that trial.
+
+    A row sees the trial before its own, unless `same_trial`.
+    """
+    rows, here = coded.rows, np.arange(len(coded.source))
+    then = here if same_trial else np.where(coded.follows, here - 1, here)
     trials, rank = np.unique(coded.trial, return_inverse=True)
     place = pd.factorize(coded.block * (coded.group.max() + 1) + coded.group)[0] * (len(trials) + 1)
     meeting, known = pd.factorize(place + rank)
     played_before = np.diff(trials, prepend=-2)[rank] == 1
     before = np.where(played_before, pd.Index(known).get_indexer(place[then] + rank - 1), -1)
+    before = meeting if same_trial else before
     if "neighbours" in coded.trials:
         starts, stops, sources = _listed(coded, meeting, before, then)
     else:

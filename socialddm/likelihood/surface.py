@@ -51,6 +51,10 @@ class Surface:
                 kept[span][part.data.scored_in == 0] = found[part.data.scored_in == 0]
         return whole
 
+    def seeing(self, rows: np.ndarray) -> "Surface":
+        """The same units, on a copy of the rows with other sights."""
+        return replace(self, data=self.data._replace(rows=rows))
+
     def part(self, units: range) -> "Surface":
         """Some consecutive units, renumbered from 0, with only the rows that they need."""
         data, span = self.data, self._span(units)
