@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, PlainSerializer, model_
 from socialddm.core.draws import Key, named, uniform
 from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.settings import Settings
+from socialddm.rules.diffusion import check_starts, widest_sz
 from socialddm.rules.model import Model
 from socialddm.rules.parameters import Parameter
 
@@ -65,6 +66,10 @@ class Cohort(Settings):
                 values[name] = np.asarray(value, float).take(numbers, mode="wrap")
             else:
                 values[name] = float(value)
+        if {"z", "sz"} <= values.keys():
+            if not any(_distribution(name, self.given.get(name)) for name in ("z", "sz")):
+                check_starts(values)
+            values["sz"] = np.minimum(values["sz"], widest_sz(values["z"]))  # record what is used
         return values
 
     def scripted_choices(self, arms: Sequence[str], trials: int) -> np.ndarray:

@@ -16,7 +16,7 @@ from socialddm.core.settings import Settings
 from socialddm.rules.state import EQUAL_WITHIN
 
 MOST_TRIALS = 1_000_000
-_LAPSE_SECONDS = 10.0  # the span of simulated lapses, when there is no deadline
+_LAPSE_SECONDS = 3.0  # the span of simulated lapses, when there is no deadline
 
 Feedback = Literal["none", "choice", "reward", "both"]
 Deadline = Annotated[

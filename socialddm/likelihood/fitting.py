@@ -12,6 +12,9 @@ from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.workers import Workers
 from socialddm.likelihood.maxima import estimates_table, find_maxima
 from socialddm.likelihood.problem import Options, Problem, Units
+from socialddm.likelihood.terms import parse
+from socialddm.likelihood.timing import lapses_absent
+from socialddm.rules.diffusion import check_starts
 
 POOLINGS = ("none", "complete")
 
@@ -60,7 +63,7 @@ def log_likelihood(
     **parameters: Any,
 ) -> Any:
     """The log-likelihood of all the choices. Parameters may be arrays, which broadcast."""
-    lapse = {"lapse": 0} if "ddm" in str(model) and not np.any(parameters.get("lapse", 0)) else {}
+    lapse = lapses_absent(parse(model)[0], parameters)
     problem = Problem(trials, model, Options(lapse, where=where, upper=upper, deadline=deadline))
     names = [term.name for term in problem.terms]
     for name in parameters:
@@ -74,6 +77,7 @@ def log_likelihood(
         raise InputError(f"{problem.name} needs a value for {listed(missing)}.")
     for term in problem.terms:
         term.check(values[term.name])
+    check_starts(values)
     table = np.stack(
         np.broadcast_arrays(*(np.asarray(values[name], float) for name in names)), axis=-1
     )

@@ -42,6 +42,10 @@ class Trace(NamedTuple):
     values: np.ndarray  # rows x arms, before the choice
     probabilities: np.ndarray  # rows x arms
     log_likelihoods: np.ndarray
+    # A timed model adds each row's density at these times to its cell, unless that is -1.
+    times: np.ndarray = np.empty(0)
+    cells: np.ndarray = np.empty(0, np.int64)
+    densities: np.ndarray = np.empty((0, 0, 0))  # cells x arms x times
 
 
 class Engine(NamedTuple):
@@ -53,8 +57,8 @@ class Engine(NamedTuple):
 def engine(model: Model, arms: int) -> Engine:
     """The likelihood of one model."""
     record = agent_record(arms, model.declared)
-    present, teach = _presenting(model), _teaching(model)
-    begin, observe, _, incline, weigh, prepare, _, score, _ = stages(model)
+    present, teach, foresee = _presenting(model), _teaching(model), _foreseeing(model)
+    begin, observe, _, incline, _, prepare, _, score, _ = stages(model)
     hidden_arms, held, timed = arms if model.hides_an_arm else 1, model.held, model.timed
 
     def run(
@@ -86,9 +90,7 @@ def engine(model: Model, arms: int) -> Engine:
                         _fill(belief, -math.log(hidden_arms))
                     if scored or tracing or held:
                         choice, rt = row.choice, row.rt
-                        informs = scored or (
-                            choice != MISSED and (not timed or 0 < rt <= row.time_range)
-                        )
+                        informs = scored or (choice != MISSED and (not timed or rt > 0))
                         for hidden in range(hidden_arms):
                             for lane in range(width):
                                 me = lane_of(state, record, 0, lane)
@@ -101,14 +103,10 @@ def engine(model: Model, arms: int) -> Engine:
                                     joint[hidden, lane] = score(me, choice, rt)
                             if tracing:
                                 me = lane_of(state, record, 0, 0)
+                                weight = exp(belief[hidden, 0]) if hidden_arms > 1 else 1.0
                                 if timed:
-                                    weigh(me)
-                                _trace(
-                                    trace,
-                                    at,
-                                    me,
-                                    exp(belief[hidden, 0]) if hidden_arms > 1 else 1.0,
-                                )
+                                    foresee(trace, at, me, weight)
+                                _trace(trace, at, me, weight)
                         if informs and hidden_arms > 1:
                             _filter(belief, joint, step, width)
                         if scored:
@@ -143,6 +141,22 @@ def _presenting(model: Model) -> Callable[[Any, Any], None]:
             me.deadline, me.time_range = row.deadline, row.time_range
 
     return formula(present)
+
+
+def _foreseeing(model: Model) -> Callable[[Trace, int, Any, float], None]:
+    weigh, score = stages(model).weigh, stages(model).score
+
+    def foresee(trace: Trace, at: int, me: Any, weight: float) -> None:
+        if len(trace.times) == 0:
+            weigh(me)
+        elif trace.cells[at] >= 0:
+            for arm in range(len(me.arms)):
+                for index in range(len(trace.times)):
+                    if trace.times[index] <= me.deadline:
+                        density = exp(score(me, arm, trace.times[index]))
+                        trace.densities[trace.cells[at], arm, index] += weight * density
+
+    return formula(foresee)
 
 
 def _teaching(model: Model) -> Callable[[Any, Any], None]:

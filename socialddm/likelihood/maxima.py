@@ -9,7 +9,9 @@ from socialddm.core.workers import Workers, map_tasks
 from socialddm.likelihood.problem import Problem, Units
 from socialddm.likelihood.search import Effort, Objective, maximise, survey
 from socialddm.likelihood.space import Space
+from socialddm.likelihood.starts import narrow_sz
 from socialddm.likelihood.surface import Surface
+from socialddm.likelihood.timed_search import maximise_timed
 from socialddm.rules.sight import Needs
 
 _NO_DIFFERENCE = 1e-6  # in log-likelihood
@@ -62,6 +64,8 @@ def estimates_table(problem: Problem, units: Units, found: Maxima) -> pd.DataFra
         "at_bound": [", ".join(names[row]) for row in found.at_bound],
         "note": _remarks(problem, names, found),
     }
+    if problem.model.timed:
+        narrow_sz(problem.terms, columns, scores)
     clashes = {name: f"{name}_level" for name in units.labels if name in columns | scores}
     return pd.concat([units.labels.rename(columns=clashes), pd.DataFrame(columns | scores)], axis=1)
 
@@ -83,7 +87,9 @@ def _fit(task: tuple[Surface, Space, Effort]) -> Maxima:
         return surface(units, space.coefficients(units, points))
 
     point, converged = np.empty((len(everyone), 0)), np.ones(len(everyone), bool)
-    if count:
+    if count and surface.model.timed:
+        point, *_, converged = maximise_timed(objective, len(everyone), space, effort)
+    elif count:
         point, *_, converged = maximise(objective, len(everyone), count, effort)
     idle, uninformed = _settle(objective, point)
     height, _, hessian = survey(objective, everyone, point)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from socialddm.core.errors import InputError, listed
 from socialddm.core.lanes import rows_of
-from socialddm.likelihood import timing
+from socialddm.likelihood import boundaries, starts, timing
 from socialddm.likelihood.coding import code
 from socialddm.likelihood.kernel import Data, Wiring, engine
 from socialddm.likelihood.reading import person_columns, read_trials
@@ -51,10 +51,12 @@ class Problem:
         self.model, effects = parse(name)
         self.name = "+".join([self.model.name, *map(str, effects)])
         self.options = options
-        self.trials = trials = read_trials(trials)
+        trials = read_trials(trials)
+        self.trials = trials = boundaries.with_both_choices(trials) if self.model.timed else trials
         self.people = person_columns(trials)
-        arms = list(trials["choice"].cat.categories)
-        self.arms = timing.boundaries(arms, options.upper) if self.model.timed else arms
+        self.arms = list(trials["choice"].cat.categories)
+        if self.model.timed:
+            self.arms = boundaries.upper_first(self.arms, options.upper, self.model.learns)
         self.terms = terms_of(self.model, effects, trials, self.arms)
         self.fixed = fixed_values(self.terms, options.fixed, options.free)
         self.coded = coded = code(trials, self.model, self.arms)
@@ -65,7 +67,7 @@ class Problem:
         if self.model.timed:
             self.scored, self.notes = timing.code_times(coded, options.deadline, self._lapses)
         if "stimulus" in self.model.reads:
-            self.notes += timing.code_stimulus(coded)
+            self.notes += boundaries.code_stimulus(coded, effects)
             self._leave_out(np.isnan(coded.rows["stimulus"]), "have no stimulus")
         varying = [
             term.covariate[coded.source] for term in self.terms if term.covariate is not None
@@ -95,10 +97,13 @@ class Problem:
         surface = Surface(
             self.model, data, self._wiring(), float(coded.rewards.max(initial=-np.inf))
         )
-        space = space_of(
-            self.terms, self.fixed, self._scales(scored_in), self.options.bounds, len(labels)
-        )
+        space = space_of(self.terms, self.fixed, self._scales(scored_in), self._bounds, len(labels))
         return Units(labels, np.bincount(scored_in[at]), surface, space)
+
+    @property
+    def _bounds(self) -> Mapping[str, tuple[float, float]]:
+        own = starts.bounds_on_z(self.terms, self.fixed) if self.model.timed else {}
+        return {**own, **self.options.bounds}
 
     @property
     def _lapses(self) -> bool:
@@ -151,14 +156,9 @@ class Problem:
             "onset": (0, 1),
         }
         if self.model.timed:
-            times = pd.Series(self.coded.rows["rt"][scored_in >= 0]).groupby(
-                scored_in[scored_in >= 0]
+            scales |= timing.time_scales(
+                self.coded, scored_in, self.terms, self.fixed, self._lapses
             )
-            median = times.median().fillna(1).to_numpy()
-            # Without lapses, no response can come before t0.
-            varies = any(t.parameter == "t0" and t.covariate is not None for t in self.terms)
-            onset = median if self._lapses or varies else times.min().fillna(1).to_numpy()
-            scales |= {"seconds": (0, median), "onset": (0, onset * (1 - 1e-6))}
         return scales
 
     def _wiring(self) -> Wiring:

@@ -21,6 +21,7 @@ class Space:
     knee: np.ndarray
     # Where there are slopes, bases are searched at the covariates' means. This moves them to 0.
     uncentre: np.ndarray
+    moves: list[str]  # the parameter that each free coefficient sets, or "" for a slope
 
     def centred(self, units: np.ndarray, points: np.ndarray) -> np.ndarray:
         """The free coefficients at points of the cube (units x ... x free), before `uncentre`."""
@@ -96,7 +97,7 @@ def space_of(
     low, high = np.empty((2, units, len(free)))
     knee, uncentre = np.empty(len(free)), np.eye(len(free))
     for j, term in enumerate(free):
-        zero, size = scales[term.kind.unit]
+        zero, size = scales.get(f"{term.kind.unit} of {term.name}") or scales[term.kind.unit]
         low[:, j], high[:, j] = (zero + size * bound for bound in term.kind.search_bounds)
         span = (high[:, j] - low[:, j]).max()
         knee[j] = min(term.kind.knee * np.max(size), 100 * span)
@@ -120,4 +121,5 @@ def space_of(
             low[:, j], high[:, j] = given
     places = np.array([at for at, term in enumerate(terms) if term.name not in fixed], int)
     constants = np.array([fixed.get(term.name, 0.0) for term in terms])
-    return Space([term.name for term in free], places, constants, low, high, knee, uncentre)
+    moves = ["" if term.slope else term.parameter for term in free]
+    return Space([term.name for term in free], places, constants, low, high, knee, uncentre, moves)

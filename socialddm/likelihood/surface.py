@@ -47,7 +47,7 @@ class Surface:
             part, span = self.part(range(unit, unit + 1)), self._span(range(unit, unit + 1))
             own = Trace(*np.zeros((2, len(part.data.rows), arms)), np.zeros(len(part.data.rows)))
             part(np.zeros(1, int), coefficients[unit : unit + 1], own)
-            for kept, found in zip(whole, own, strict=True):
+            for kept, found in zip(whole[:3], own[:3], strict=True):
                 kept[span][part.data.scored_in == 0] = found[part.data.scored_in == 0]
         return whole
 

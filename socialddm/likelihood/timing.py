@@ -1,54 +1,28 @@
-"""How a timed model reads the table: boundaries, stimuli, deadlines and stray times."""
+"""How a timed model reads the table's times: deadlines, stray responses and the room for t0."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from socialddm.core.errors import InputError, listed, unknown
+from socialddm.core.errors import InputError
 from socialddm.likelihood.coding import Coded
-from socialddm.likelihood.reading.labels import key
+from socialddm.likelihood.terms import Term
+from socialddm.rules.model import Model
 from socialddm.rules.state import MISSED
 
-_UPPER_WORDS = ("upper", "correct", "true", "yes")
-_RANGE_QUANTILE, _RANGE_FACTOR = 0.9, 4.0
+# Lapses are uniform up to a multiple of a quantile of the person's times. A shorter range takes
+# real responses from the slow tail, and a longer one leaves slow lapses in it.
+_RANGE_QUANTILE, _RANGE_FACTOR = 0.9, 3.0
+_STRAY = 10.0  # ranges, beyond which a response is set aside
 
 
-def boundaries(arms: list[Any], upper: Any) -> list[Any]:
-    """The arms, with the upper boundary's first."""
-    keys = [key(arm) for arm in arms]
-    if upper is not None and key(upper) not in keys:
-        raise unknown("choice for the upper boundary,", upper, arms)
-    usual = (
-        "1" if sorted(keys) == ["0", "1"] else next((k for k in keys if k in _UPPER_WORDS), keys[0])
-    )
-    top = keys.index(usual if upper is None else key(upper))
-    return [arms[top], *arms[:top], *arms[top + 1 :]]
-
-
-def code_stimulus(coded: Coded) -> list[str]:
-    """Set each row's sign of the drift, and say how."""
-    coded.rows["stimulus"] = 1.0
-    if "stimulus" not in coded.trials:
-        return []
-    codes, levels = pd.factorize(coded.trials["stimulus"])
-    codes = codes[coded.source]
-    if len(levels) > 2:
-        raise InputError(
-            f"The stimulus has {len(levels)} values ({listed(levels, most=5)}), and only two can "
-            "flip the drift's sign. For a drift at each, use the model ddm+v:stimulus."
-        )
-    names = [key(level) for level in levels]
-    if set(names) <= {key(arm) for arm in coded.arms}:
-        positive = [name == key(coded.arms[0]) for name in names]
-    else:
-        shares = [np.mean(coded.rows["choice"][codes == code] == 0) for code in range(len(levels))]
-        positive = list(np.arange(len(levels)) == np.argmax(shares))
-    coded.rows["stimulus"] = np.append(np.where(positive, 1.0, -1.0), np.nan)[codes]
-    signs = (
-        f"{'+' if up else '−'}v for '{level}'" for level, up in zip(levels, positive, strict=True)
-    )
-    return [f"The drift is {listed(signs)}."]
+def lapses_absent(model: Model, values: Mapping[str, Any]) -> dict[str, float]:
+    """What to fix, so that every response is scored, if these values allow for no lapses."""
+    given = (value for name, value in values.items() if name.startswith(("lapse[", "lapse_per_")))
+    expected = any(np.any(value) for value in (values.get("lapse", 0), *given))
+    return {"lapse": 0} if model.timed and "lapse" in model.declared and not expected else {}
 
 
 def code_times(coded: Coded, deadline: float | None, lapses: bool) -> tuple[np.ndarray, list[str]]:
@@ -58,35 +32,78 @@ def code_times(coded: Coded, deadline: float | None, lapses: bool) -> tuple[np.n
             "This model needs response times. Name their column with --column rt=NAME."
         )
     rows, notes = coded.rows, [f"The upper boundary is '{coded.arms[0]}'."]
-    if deadline is not None and not deadline > 0:
-        raise InputError(f"The deadline is a number of seconds above 0, not {deadline}.")
-    stated = coded.column("deadline") if "deadline" in coded.trials else np.inf
-    rows["deadline"] = deadline or np.where(stated > 0, stated, np.inf)
     answered = rows["choice"] != MISSED
-    rows["rt"] = np.where(answered, coded.column("rt"), np.nan)
-    rows["time_range"] = _time_ranges(rows["rt"], coded.person)
+    times = np.where(answered, coded.column("rt"), np.nan)
+    rows["deadline"] = limit = _deadlines(coded, deadline, times)
+    untimed = answered & ~(times > 0)
+    times[untimed] = np.nan
+    usual = _time_ranges(times, coded.person)
+    stray = lapses & (times > _STRAY * usual)
+    rows["rt"], rows["time_range"] = np.where(stray, np.nan, times), np.minimum(usual, limit)
 
-    censored = ~answered & ~coded.absent & np.isfinite(rows["deadline"])
-    untimed = answered & ~(rows["rt"] > 0)
-    stray = lapses & (rows["rt"] > rows["time_range"])
+    missed = ~answered & ~coded.absent
+    censored = missed & np.isfinite(limit)
     for mask, what in (
-        (censored, "missed trials count as slower than the deadline"),
-        (
-            ~answered & ~coded.absent & ~censored,
-            "missed trials are not scored, as no deadline is stated",
-        ),
-        (untimed, "choices have no time, and are not scored"),
-        (stray, "responses are set aside as far slower than the rest of that person's"),
+        (censored, "Missed trials counted as slower than the deadline"),
+        (missed & ~censored, "Missed trials not scored, as no deadline is stated"),
+        (untimed, "Choices not scored, as they have no time above 0"),
+        (stray, "Responses set aside as far slower than the rest of that person's"),
+        (~stray & (times > limit), "Responses after the deadline, scored at their own times"),
     ):
         if mask.any():
-            notes.append(f"{mask.sum():,} {what}.")
+            notes.append(f"{what}: {mask.sum():,}.")
     return (answered & ~untimed & ~stray) | censored, notes
+
+
+def time_scales(
+    coded: Coded,
+    scored_in: np.ndarray,
+    terms: Sequence[Term],
+    fixed: Mapping[str, float],
+    lapses: bool,
+) -> dict[str, tuple[float, Any]]:
+    """Each unit's typical time, and how late t0 may be, at each of its levels."""
+    scored = scored_in >= 0
+    times, unit = pd.Series(coded.rows["rt"][scored]), scored_in[scored]
+    median = times.groupby(unit).median().fillna(1)
+    scales: dict[str, tuple[float, Any]] = {"seconds": (0, median.to_numpy())}
+    onsets = [term for term in terms if term.kind.unit == "onset"]
+    # Without lapses, no response can come before t0. A slope may make room for any.
+    is_firm = not lapses and not any(term.slope for term in onsets)
+    for term in onsets:
+        own = times
+        if term.covariate is not None and not term.slope:
+            own = times.where(term.covariate[coded.source[scored]] == 1)
+        if is_firm and fixed.get(term.name, 0) >= own.min():
+            raise InputError(
+                f"{term.name} is fixed at {fixed[term.name]:g} s, but the fastest response took "
+                f"{own.min():g} s. Lower it, or leave lapse free."
+            )
+        latest = own.groupby(unit).agg("min" if is_firm else "median").fillna(median)
+        scales[f"onset of {term.name}"] = (0, latest.to_numpy() * (1 - 1e-6))
+    return scales
+
+
+def _deadlines(coded: Coded, deadline: float | None, times: np.ndarray) -> np.ndarray:
+    """Each row's deadline, as stated or from a column of that name, or else infinity."""
+    if deadline is not None:
+        if not (isinstance(deadline, int | float | np.number) and deadline > 0):
+            raise InputError(f"The deadline is a number of seconds above 0, not {deadline!r}.")
+        stated = np.full(len(times), float(deadline))
+    elif "deadline" in coded.trials and pd.api.types.is_numeric_dtype(coded.trials["deadline"]):
+        stated = coded.column("deadline")
+    else:
+        return np.full(len(times), np.inf)
+    stated = np.where(stated > 0, stated, np.inf)
+    # No task allows hundreds of times the usual response, but milliseconds look like that.
+    in_milliseconds = stated > max(100, 200 * pd.Series(times).median())
+    return np.where(in_milliseconds, stated / 1000, stated)
 
 
 def _time_ranges(times: np.ndarray, person: np.ndarray) -> np.ndarray:
     """A multiple of each person's slow responses, on which stray ones have no influence."""
-    kept = pd.Series(times).where(times > 0)
-    for _ in range(2):
-        slow = kept.groupby(person).quantile(_RANGE_QUANTILE).to_numpy()[person]
-        kept = kept.where(kept <= _RANGE_FACTOR * slow)
-    return np.nan_to_num(_RANGE_FACTOR * slow, nan=1.0)
+    kept = pd.Series(times)
+    for _ in range(3):
+        slow = kept.groupby(person).quantile(_RANGE_QUANTILE, "lower").to_numpy()[person]
+        kept = kept.where(kept <= _STRAY * _RANGE_FACTOR * slow)
+    return np.nan_to_num(_RANGE_FACTOR * slow, nan=np.inf).clip(max=1e6)

@@ -1,10 +1,15 @@
 """Choosing between two arms by drift-diffusion. The first arm is the upper boundary."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from socialddm.core.compiled import formula
 from socialddm.core.draws import Key, derive, integer, uniform
+from socialddm.core.errors import InputError
 from socialddm.core.maths import exp, log, log_add
 from socialddm.ddm.density import log_density
 from socialddm.ddm.distribution import log_cumulative, log_survival
@@ -14,7 +19,7 @@ from socialddm.rules.part import PARTS, Formula, Part
 from socialddm.rules.state import Arm, Me, Values
 
 _SHAPE = {
-    "a": Parameter(0, bounds=(0.05, 12), knee=0.3, unit="noise", strict=True),
+    "a": Parameter(0, bounds=(0.05, 60), knee=0.3, unit="noise", strict=True),
     "t0": Parameter(0, bounds=(0, 1), unit="onset"),
     "z": Parameter(0, 1, bounds=(0.02, 0.98), default=0.5, free=False, strict=True),
     "sv": Parameter(0, bounds=(0, 8), knee=1, unit="noise", default=0, free=False),
@@ -23,6 +28,24 @@ _SHAPE = {
     "s": Parameter(0, bounds=(0.01, 10), default=1, free=False, strict=True),
     "lapse": Parameter(0, 1, bounds=(0, 0.5), knee=0.002, default=0),
 }
+
+_EVEN = 2 / 3  # the share of lapses within `me.time_range`, beyond which they thin out as 1/t³
+
+
+def widest_sz(z: Any) -> Any:
+    """The widest range of starts that lies between the bounds."""
+    return 2 * np.minimum(z, 1 - z)
+
+
+def check_starts(values: Mapping[str, Any]) -> None:
+    """Refuse a range of starts that reaches past a bound."""
+    z, sz = np.broadcast_arrays(values.get("z", 0.5), values.get("sz", 0.0))
+    if (wrong := sz > widest_sz(z) + 1e-12).any():
+        z, sz = z[wrong][0], sz[wrong][0]
+        raise InputError(
+            f"z ± sz/2 must lie within 0 to 1, so with z = {z:g}, sz is at most "
+            f"{widest_sz(z):g}, not {sz:g}."
+        )
 
 
 @formula
@@ -33,8 +56,24 @@ def _start(p: Values, me: Me) -> tuple[float, float]:
     return z, min(p.sz, 2 * min(z, 1 - z) * (1 - 1e-9))
 
 
+@formula
+def _lapse_time(share: float, span: float) -> float:
+    """The time by which this share of lapses are over."""
+    return span * (share / _EVEN if share < _EVEN else math.sqrt((1 - _EVEN) / (1 - share)))
+
+
+@formula
+def _lapse_density(rt: float, span: float) -> float:
+    return _EVEN / span * min(span / rt, 1.0) ** 3
+
+
+@formula
+def _lapses_after(rt: float, span: float) -> float:
+    return 1 - _EVEN * rt / span if rt < span else (1 - _EVEN) * (span / rt) ** 2
+
+
 def _diffusion(drift: Formula, **own: Parameter) -> Part:
-    """A lapse is a response uniform over both arms and over `me.time_range`."""
+    """A lapse is a response at either arm alike, whose time owes nothing to the evidence."""
 
     @formula
     def ddm(p: Values, arm: Arm, me: Me) -> float:
@@ -47,7 +86,7 @@ def _diffusion(drift: Formula, **own: Parameter) -> Part:
     @formula
     def sample(p: Values, me: Me, key: Key) -> tuple[int, float]:
         if p.lapse > 0 and uniform(derive(key, 0)) < p.lapse:
-            return integer(derive(key, 1), 2), me.time_range * uniform(derive(key, 2))
+            return integer(derive(key, 1), 2), _lapse_time(uniform(derive(key, 2)), me.time_range)
         z, sz = _start(p, me)
         upper, rt = draw_response(derive(key, 3), drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
         return 0 if upper else 1, rt
@@ -56,15 +95,15 @@ def _diffusion(drift: Formula, **own: Parameter) -> Part:
     def density(p: Values, me: Me, index: int, rt: float) -> float:
         z, sz = _start(p, me)
         clean = log_density(rt, index == 0, drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
-        if p.lapse == 0 or rt > me.time_range:
-            return clean + log(1 - p.lapse)
-        return log((1 - p.lapse) * exp(clean) + p.lapse / (2 * me.time_range))
+        if p.lapse == 0:
+            return clean
+        return log((1 - p.lapse) * exp(clean) + p.lapse / 2 * _lapse_density(rt, me.time_range))
 
     @formula
     def survival(p: Values, me: Me, rt: float) -> float:
         z, sz = _start(p, me)
         clean = log_survival(rt, drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
-        return log_add(log(1 - p.lapse) + clean, log(p.lapse * max(1 - rt / me.time_range, 0)))
+        return log_add(log(1 - p.lapse) + clean, log(p.lapse * _lapses_after(rt, me.time_range)))
 
     timing: dict[str, Formula] = {
         "sample": sample,
@@ -88,6 +127,6 @@ def _drift_from_stimulus(p: Values, me: Me) -> float:
 PARTS["ddm"] = replace(
     _diffusion(_drift_from_values, drift_scale=Sensitivity()),
     without_learning=_diffusion(
-        _drift_from_stimulus, v=Parameter(bounds=(-20, 20), knee=1, unit="noise")
+        _drift_from_stimulus, v=Parameter(bounds=(-30, 30), knee=1, unit="noise")
     ),
 )

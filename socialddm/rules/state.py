@@ -77,7 +77,7 @@ class Me:
     tolerance: float = EQUAL_WITHIN
     stimulus: float = 1.0  # +1 if it favours the first arm, -1 if the second
     deadline: float = np.inf
-    time_range: float = 0.0  # the span of seconds over which lapses fall
+    time_range: float = 0.0  # the span of seconds over which lapses fall evenly
 
     # This trial
     key: int = 0  # from which my random draws derive
