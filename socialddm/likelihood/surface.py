@@ -42,10 +42,10 @@ class Surface:
     def trace(self, coefficients: np.ndarray) -> Trace:
         """Every scored row's values, probabilities and log-likelihood, given a row for each unit."""
         rows, arms = self.data.rows["arms"].shape
-        whole = Trace(*np.full((2, rows, arms), np.nan), np.full(rows, np.nan))
+        whole = Trace(*(np.full(shape, np.nan) for shape in ((rows, arms), (rows, arms), rows)))
         for unit in range(len(self)):
             part, span = self.part(range(unit, unit + 1)), self._span(range(unit, unit + 1))
-            own = Trace(*np.zeros((2, len(part.data.rows), arms)), np.zeros(len(part.data.rows)))
+            own = Trace(*(np.zeros_like(kept[span]) for kept in whole[:3]))
             part(np.zeros(1, int), coefficients[unit : unit + 1], own)
             for kept, found in zip(whole[:3], own[:3], strict=True):
                 kept[span][part.data.scored_in == 0] = found[part.data.scored_in == 0]

@@ -13,72 +13,80 @@ from socialddm.likelihood.space import Space
 # Places in the unit cube.
 _VARIABILITY = {"sv": (0.3, 0.5), "sz": (0.2, 0.6), "st0": (0.15, 0.3)}
 _NEUTRAL = 0.5  # no slope, and no bias in z
-_SOME_LAPSES = 0.4
-_ONSETS = np.linspace(0.0, 1.0, 81)[1:-1]
-_HOPS = 3
+_FEW_LAPSES = 0.3
+# Steps of t0, as shares of the way up to its bound, or down to 0.
+_LATER, _EARLIER = np.array([0.07, 0.15, 0.3, 0.6]), np.array([0.05, 0.2, 0.9])
+_MOST_HOPS = 6
 
 
 def maximise_timed(objective: Objective, units: int, space: Space, effort: Effort) -> Peak:
     """The best peak of each unit."""
     names = np.array(space.moves)
     varies = np.isin(names, list(_VARIABILITY))
-    point = np.tile(np.where(varies, 0.0, _NEUTRAL), (units, 1))
+    plain = np.select([varies, names == "lapse"], [0.0, _FEW_LAPSES], _NEUTRAL)
+    point = np.tile(plain, (units, 1))
 
-    # At first a parameter is the same at all its levels, so that the scatter has few dimensions.
-    shared = [name for name in dict.fromkeys(names[~varies]) if name]
-    if shared:
-        ties = names == np.array(shared)[:, None]
-        point = _placed(
-            point, ties, maximise(_within(objective, point, ties), units, len(ties), effort).point
-        )
-    peak = _climb_from(objective, point[:, None], ~varies)
-    if "t0" in names:
-        peak = _hop(objective, peak, names, ~varies)
-    if not varies.any():
-        return peak
-
-    starts = np.repeat(peak.point[:, None], 2, axis=1)
-    for name, places in _VARIABILITY.items():
-        starts[:, :, names == name] = np.array(places)[:, None]
-    starts[:, :, names == "t0"] *= np.array([0.95, 0.8])[:, None]
-    everything = np.ones(len(names), bool)
-    full = _climb_from(objective, starts, everything)
-    if (full.height < peak.height).any():
-        full = _higher(full, _climb_from(objective, peak.point[:, None], everything))
-    return full
-
-
-def _hop(objective: Objective, peak: Peak, names: np.ndarray, moving: np.ndarray) -> Peak:
-    """Try each t0 at its other promising values, until none is better."""
-    for _ in range(4):
+    # A free z and lapse can explain away every error, so one scatter is made without them.
+    simple = [name for name in dict.fromkeys(names[~varies]) if name]
+    scatters = dict.fromkeys([tuple(simple), tuple(n for n in simple if n not in ("z", "lapse"))])
+    starts = [_scatter(objective, point, names, shared, effort) for shared in scatters]
+    peak = _climb_from(objective, np.stack(starts, axis=1), ~varies)
+    for _ in range(_MOST_HOPS):
         before = peak.height
         for column in np.flatnonzero(names == "t0"):
-            scan = np.repeat(peak.point[:, None], len(_ONSETS), axis=1)
-            scan[:, :, column] = _ONSETS
-            scan[:, :, names == "lapse"] = np.maximum(scan[:, :, names == "lapse"], _SOME_LAPSES)
-            here = peak.point[:, column, None]
-            starts = np.repeat(scan[:, :1], 6, axis=1)
-            starts[:, :, column] = np.clip(
-                here
-                + (1 - here) * np.array([0.07, 0.15, 0.3, 0.6, 0, 0])
-                - here * np.array([0, 0, 0, 0, 0.05, 0.2]),
-                0,
-                1,
-            )
-            peak = _higher(peak, _climb_from(objective, starts, moving))
+            peak = _higher(peak, _climb_from(objective, _hops(peak, names, column), ~varies))
         if not (peak.height > before + 1e-6).any():
             break
-    return peak
+    return _with_variability(objective, peak, names) if varies.any() else peak
+
+
+def _scatter(
+    objective: Objective,
+    point: np.ndarray,
+    names: np.ndarray,
+    shared: tuple[str, ...],
+    effort: Effort,
+) -> np.ndarray:
+    """The best point at which each of these parameters is the same at all its levels."""
+    if not shared:
+        return point
+    ties = names == np.array(shared)[:, None]
+    peak = maximise(_within(objective, point, ties), len(point), len(ties), effort)
+    return _placed(point, ties, peak.point)
+
+
+def _hops(peak: Peak, names: np.ndarray, column: int) -> np.ndarray:
+    """Starts on either side of one t0, with enough lapses to excuse the responses before it."""
+    here = peak.point[:, column, None]
+    onsets = np.hstack([here + (1 - here) * _LATER, here - here * _EARLIER])
+    starts = np.repeat(peak.point[:, None], onsets.shape[1], axis=1)
+    starts[:, :, column] = onsets
+    return np.where(names == "lapse", np.maximum(starts, _FEW_LAPSES), starts)
+
+
+def _with_variability(objective: Objective, simple: Peak, names: np.ndarray) -> Peak:
+    """Start with a little variability and with a lot, since none at all is a saddle."""
+    starts, everything = np.repeat(simple.point[:, None], 2, axis=1), np.ones(len(names), bool)
+    for name, places in _VARIABILITY.items():
+        starts[:, :, names == name] = np.array(places)[:, None]
+    if "st0" in names:
+        starts[:, :, names == "t0"] *= np.array([0.95, 0.8])[:, None]
+    full = _climb_from(objective, starts, everything)
+    if (full.height < simple.height).any():
+        full = _higher(full, _climb_from(objective, simple.point[:, None], everything))
+    return full
 
 
 def _climb_from(objective: Objective, starts: np.ndarray, moving: np.ndarray) -> Peak:
     """The best peak above each unit's starts. Coordinates that are not moving are the first's."""
     units, count, _ = starts.shape
     ties, everyone = np.eye(len(moving), dtype=bool)[moving], np.arange(units)
+    if not moving.any():
+        ties = np.zeros((1, len(moving)), bool)  # a coordinate with no effect
     peaks = climb(
         _within(objective, starts[:, 0], ties),
         np.repeat(everyone, count),
-        starts[:, :, moving].reshape(units * count, -1),
+        (starts @ ties.T).reshape(units * count, -1),
     )
     best = peaks.height.reshape(units, count).argmax(axis=1) + everyone * count
     peak = Peak(*(part[best] for part in peaks))
