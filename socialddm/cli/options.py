@@ -1,6 +1,9 @@
 """Options that several subcommands share, and how they are read."""
 
+import os
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
@@ -72,6 +75,33 @@ def default_folders(name: str) -> list[Path]:
     """results/NAME, results/NAME-2 and so on, ending with the first that does not exist."""
     folders = [Path("results", name)]
     numbers = count(2)
-    while folders[-1].exists():
+    while os.path.lexists(folders[-1]):
         folders.append(Path("results", f"{name}-{next(numbers)}"))
     return folders
+
+
+@contextmanager
+def out_folder(out: Path | None, name: str, overwrite: bool) -> Iterator[Path]:
+    """The folder to write to. A new default one is reserved, as another run may start at once."""
+    if out is not None or overwrite:
+        yield out or default_folders(name)[0]
+        return
+    folder = default_folders(name)[-1]
+    try:
+        folder.parent.mkdir(exist_ok=True)
+        while not _reserved(folder):
+            folder = default_folders(name)[-1]
+    except OSError as error:
+        raise InputError(f"Cannot create {folder}: {error.strerror}. Give --out DIR.") from None
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):  # this removes it only if nothing was written
+            os.removedirs(folder)
+
+
+def _reserved(folder: Path) -> bool:
+    with suppress(FileExistsError):
+        folder.mkdir()
+        return True
+    return False

@@ -39,30 +39,27 @@ def run(
     overrides, pool = options.settings("--set", changes), options.chosen_workers(workers, cluster)
     options.load_parts(parts)
     resolved = resolve(scenario, overrides)
-    if out is None:
-        folders = options.default_folders(resolved.name)
-        out = folders[0] if overwrite else folders[-1]
-        if resume and len(folders) > 1:
-            out = _to_resume(resolved, cast("Engine", engine), folders[:-1])
-    try:
-        with console.showing_progress():
+    if out is None and resume:
+        out = _to_resume(resolved, cast("Engine", engine))
+    with options.out_folder(out, resolved.name, overwrite) as out, console.showing_progress():
+        try:
             result = execute(resolved, cast("Engine", engine), pool, out, resume, overwrite)
-    except KeyboardInterrupt:
-        console.warn(f"Stopped. What was finished is in {out}. Go on with --resume.")
-        raise Exit(130) from None
+        except KeyboardInterrupt:
+            console.warn(f"Stopped. What was finished is in {out}. Go on with --resume.")
+            raise Exit(130) from None
     console.say(f"{result.name}: {extent(result)}\n")
     console.show_table(overview(result))
     console.say(f"Report: {out / REPORT}")
 
 
-def _to_resume(scenario: "Scenario", engine: "Engine", folders: list[Path]) -> Path:
+def _to_resume(scenario: "Scenario", engine: "Engine") -> Path | None:
     """The last folder that holds this very run, or else the last of all, to say what differs."""
     from socialddm.study.record import changes, record
     from socialddm.study.result import open_folder
 
-    about = record(scenario, engine)
+    about, folders = record(scenario, engine), options.default_folders(scenario.name)[:-1]
     for folder in reversed(folders):
         with suppress(InputError):
             if not changes(open_folder(folder).manifest["run"], about):
                 return folder
-    return folders[-1]
+    return folders[-1] if folders else None

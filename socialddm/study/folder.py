@@ -72,7 +72,13 @@ class Folder:
             created = datetime.now(UTC).isoformat()
             stamp = {"program": "socialddm", "format": FORMAT, "created": created}
             folder = cls(path, {**stamp, "versions": _versions(), **about})
-            folder.update(finished=False, files=[])
+            # Of two runs that start at once, only one gets the folder.
+            (path / MANIFEST).touch(exist_ok="program" in old.manifest)
+            try:
+                folder.update(finished=False, files=[])
+            except BaseException:
+                (path / MANIFEST).unlink()
+                raise
         return folder
 
     def update(self, **entries: Any) -> None:

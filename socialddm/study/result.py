@@ -17,18 +17,18 @@ from socialddm.study.folder import REPORT, Folder, writing
 from socialddm.study.record import recalled
 from socialddm.study.scenario import Condition
 from socialddm.study.tables import stacked, to_arrow, to_parquet
-from socialddm.study.tasks import Part
+from socialddm.study.tasks import Part, Small
 
 logger = logging.getLogger("socialddm")
 
 
 class Result:
-    """A scenario's tables, as attributes. Large ones, such as `trials`, are built on first use."""
+    """A scenario's tables, as attributes. Each is built on first use."""
 
     def __init__(
         self,
         about: dict[str, Any],
-        small: dict[str, pd.DataFrame],
+        small: dict[str, Small],
         large: dict[str, list[Part]],
         conditions: tuple[Condition, ...] | None = None,
         folder: Folder | None = None,
@@ -49,7 +49,7 @@ class Result:
         if name not in vars(self).get("tables", ()):
             raise AttributeError(f"{unknown('table', name, vars(self).get('tables', ()))}")
         if name in self._small:
-            return self._small[name]
+            return vars(self).setdefault(name, self._small[name]())
         if self._folder:
             remedy = f"Read {self._folder.path / name}.parquet a part at a time."
             room.check_memory(name, self._folder.manifest["tables"][name]["rows"], remedy)

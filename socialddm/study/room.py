@@ -11,7 +11,7 @@ from rich.filesize import decimal
 from socialddm.core.errors import InputError
 from socialddm.study.kind import Kind
 
-BYTES_IN_MEMORY = 120  # a row's share of the peak while its table is built
+BYTES_IN_MEMORY = 140  # a row's share of the peak while its table is built
 LEAST_BYTES_ON_DISK = 0.5  # a row in Parquet, until the first part gives the true figure
 
 SMALLER = 'Keep fewer rows (a smaller run, or record = "agents")'

@@ -12,7 +12,7 @@ from socialddm.core.errors import InputError
 from socialddm.core.writing import safe_csv, write_whole
 from socialddm.study.folder import MOST_CSV_ROWS, Folder
 from socialddm.study.tables import common_schema, conformed, stacked, to_parquet
-from socialddm.study.tasks import Part
+from socialddm.study.tasks import Part, Small
 
 
 def finish(folder: Folder, small: Mapping[str, pd.DataFrame], large: list[str]) -> None:
@@ -29,14 +29,14 @@ def finish(folder: Folder, small: Mapping[str, pd.DataFrame], large: list[str]) 
     folder.update(finished=True, tables=tables)
 
 
-def stored(folder: Folder) -> tuple[dict[str, pd.DataFrame], dict[str, list[Part]]]:
+def stored(folder: Folder) -> tuple[dict[str, Small], dict[str, list[Part]]]:
     """A finished folder's small tables, and the parts of its large ones, unread."""
-    small: dict[str, pd.DataFrame] = {}
+    small: dict[str, Small] = {}
     large: dict[str, list[Part]] = {}
     for name, table in folder.manifest["tables"].items():
         path, paths = folder.path / f"{name}.parquet", folder.parts(f"{name}.parquet")
         if "parts" not in table:
-            small[name] = stacked([_read(path)])
+            small[name] = partial(stacked, [_read(path)])
         elif len(paths) == table["parts"]:
             large[name] = [partial(_read, p.absolute(), p.stat().st_mtime_ns) for p in paths]
         else:  # the other tables can still be used

@@ -56,7 +56,7 @@ def stream(simulator: Simulator, folder: Folder, workers: Workers) -> None:
         next(outcomes, None)  # lets the workers go
 
     small = simulator.summarise(tallied())
-    storage.finish(folder, small, list(large))
+    storage.finish(folder, {name: build() for name, build in small.items()}, list(large))
 
 
 def _encoded(simulator: Simulator, task: Task) -> tuple[Tallies, dict[str, bytes]]:

@@ -20,6 +20,7 @@ from socialddm.study.tables import Labels, joined, labels, stacked
 
 Tallies = dict[str, pd.DataFrame]
 Part = Callable[[], pa.Table]  # some rows of a table, built or read when called
+Small = Callable[[], pd.DataFrame]  # the whole of a small table, likewise
 
 _ENOUGH_TASKS = 64  # batches are joined only when there would be more tasks than this
 _MOST_BATCHES = 32
@@ -64,16 +65,16 @@ class Simulator:
                 builders.setdefault(name, []).append(build)
         return tallies, {name: partial(_part, label, builds) for name, builds in builders.items()}
 
-    def summarise(self, tallied: Iterable[tuple[Task, Tallies]]) -> dict[str, pd.DataFrame]:
+    def summarise(self, tallied: Iterable[tuple[Task, Tallies]]) -> dict[str, Small]:
         """The small tables, from every task's tallies in order."""
-        tables: dict[str, list[pa.Table]] = {}
+        tables: dict[str, list[tuple[Labels, pd.DataFrame]]] = {}
         for i, outcomes in groupby(tallied, key=lambda outcome: outcome[0].condition):
             total: Tallies = {}
             for _, tallies in outcomes:
                 total = added(total, tallies)
             for name, frame in self.kinds[i].summarise(total).items():
-                tables.setdefault(name, []).append(self.labels[i].applied(frame))
-        return {name: stacked(parts) for name, parts in tables.items()}
+                tables.setdefault(name, []).append((self.labels[i], frame))
+        return {name: partial(_small, frames) for name, frames in tables.items()}
 
 
 def task_size(kind: Kind) -> int:
@@ -98,3 +99,7 @@ def _sum(one: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
 
 def _part(label: Labels, builders: list[Callable[[], pd.DataFrame]]) -> pa.Table:
     return joined([label.applied(build()) for build in builders])
+
+
+def _small(frames: list[tuple[Labels, pd.DataFrame]]) -> pd.DataFrame:
+    return stacked([label.applied(frame) for label, frame in frames])

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import socialddm
-from socialddm.cli import console
+from socialddm.cli import console, options
 from socialddm.plots import report
 from socialddm.study import scenario
 from socialddm.study.shipped import shipped
@@ -117,3 +117,8 @@ def test_a_wide_table_loses_no_digits(capsys):
     console.show_table(pd.DataFrame({f"[column {i}]": [-4262.93 - i] for i in range(30)}))
     printed = capsys.readouterr().out
     assert all(f"[column {i}]" in printed and f"-{4262 + i}.93" in printed for i in range(30))
+
+
+def test_runs_that_start_at_once_get_different_folders(command):
+    with options.out_folder(None, "a", False) as one, options.out_folder(None, "a", False) as two:
+        assert (one.name, two.name) == ("a", "a-2")

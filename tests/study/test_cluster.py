@@ -21,19 +21,20 @@ ROOT = Path(__file__).parents[2]
 TOY = {"kind": Toy, "runs": 100, "sweep": {"extra": [None, 1.5]}}
 
 
+def local_cluster(processes):
+    """A scheduler and its worker processes, on loopback and without a dashboard."""
+    return distributed.LocalCluster(
+        n_workers=processes,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    )
+
+
 @pytest.fixture(scope="module")
 def client():
-    """A scheduler and two worker processes, on loopback."""
-    with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
-        ) as cluster,
-        distributed.Client(cluster, set_as_default=False) as client,
-    ):
+    with local_cluster(2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
         yield client
 
 
@@ -117,3 +118,18 @@ def test_groups_come_out_the_same_on_any_workers(client):
     one, two, far = (socialddm.run("perils_of_feedback", workers=w, **keys) for w in (1, 2, client))
     assert_same(two, one)
     assert_same(far, one)
+
+
+def test_a_lost_scheduler_ends_in_a_message_and_the_run_resumes(tmp_path):
+    scenario = TOY | {"pause": 0.02}
+    with local_cluster(1) as cluster:
+
+        def stop(label, done, total):
+            if done == 3:
+                cluster.close()
+
+        token = progress.set(stop)
+        with pytest.raises(InputError, match="scheduler was lost"):
+            socialddm.run(scenario, workers=cluster.scheduler_address, out=tmp_path)
+        progress.reset(token)
+    assert_same(socialddm.run(scenario, out=tmp_path, resume=True), socialddm.run(scenario))
