@@ -4,6 +4,7 @@ import logging
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import lru_cache
 from types import ModuleType
@@ -15,8 +16,6 @@ from socialddm.core.errors import InputError
 try:
     import cloudpickle
     from distributed import Client, KilledWorker
-    from distributed.client import FutureCancelledError
-    from distributed.comm import CommClosedError
 except ImportError:
     raise InputError("A cluster needs Dask: pip install distributed") from None
 
@@ -47,8 +46,8 @@ def cluster_pool(
             raise InputError(
                 "Workers kept dying on one task. Look in their logs; they may need more memory."
             ) from None
-        except (CommClosedError, FutureCancelledError):
-            raise InputError("The connection to the cluster's scheduler was lost.") from None
+        except (OSError, CancelledError) as error:
+            raise InputError(f"The connection to the scheduler was lost: {error}") from None
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -23,7 +23,7 @@ progress: ContextVar[Callable[[str, int, int], None]] = ContextVar(
 
 def map_tasks(
     function: Callable[[Task], Outcome], tasks: Sequence[Task], workers: Workers, label: str
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     """Yield each task's outcome in order, holding only a few at a time.
 
     Kernels release the GIL, so local workers are threads, which share compiled code. To a cluster,

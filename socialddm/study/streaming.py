@@ -7,6 +7,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
@@ -36,10 +37,10 @@ def stream(simulator: Simulator, folder: Folder, workers: Workers) -> None:
     done = {i for i in range(len(tasks)) if _is_done(folder, i)}
     _recheck(simulator, folder, tasks, done, workers)
     remaining = [task for i, task in enumerate(tasks) if i not in done]
+    outcomes = map_tasks(partial(_encoded, simulator), remaining, workers, "Simulating")
     large: dict[str, None] = {}
 
     def tallied() -> Iterator[tuple[Task, Tallies]]:
-        outcomes = map_tasks(partial(_encoded, simulator), remaining, workers, "Simulating")
         for i, task in enumerate(tasks):
             if i in done:
                 checkpoint = _read(folder, i)
@@ -53,9 +54,9 @@ def stream(simulator: Simulator, folder: Folder, workers: Workers) -> None:
                 folder.write(CHECKPOINTS, _packed(checkpoint), part=i)
             large.update(dict.fromkeys(checkpoint.tables))
             yield task, checkpoint.tallies
-        next(outcomes, None)  # lets the workers go
 
-    small = simulator.summarise(tallied())
+    with closing(outcomes):  # lets the workers go, also when a write fails
+        small = simulator.summarise(tallied())
     storage.finish(folder, {name: build() for name, build in small.items()}, list(large))
 
 
