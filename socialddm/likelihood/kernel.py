@@ -105,7 +105,7 @@ def engine(model: Model, arms: int) -> Engine:
                                 me = lane_of(state, record, 0, 0)
                                 weight = exp(belief[hidden, 0]) if hidden_arms > 1 else 1.0
                                 if timed:
-                                    foresee(trace, at, me, weight)
+                                    foresee(trace, at, me, weight * scored)
                                 _trace(trace, at, me, weight)
                         if informs and hidden_arms > 1:
                             _filter(belief, joint, step, width)
@@ -149,7 +149,7 @@ def _foreseeing(model: Model) -> Callable[[Trace, int, Any, float], None]:
     def foresee(trace: Trace, at: int, me: Any, weight: float) -> None:
         if len(trace.times) == 0:
             weigh(me)
-        elif trace.cells[at] >= 0:
+        elif trace.cells[at] >= 0 and weight > 0:
             for arm in range(len(me.arms)):
                 for index in range(len(trace.times)):
                     if trace.times[index] <= me.deadline:

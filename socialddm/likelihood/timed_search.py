@@ -26,10 +26,13 @@ def maximise_timed(objective: Objective, units: int, space: Space, effort: Effor
     plain = np.select([varies, names == "lapse"], [0.0, _FEW_LAPSES], _NEUTRAL)
     point = np.tile(plain, (units, 1))
 
-    # A free z and lapse can explain away every error, so one scatter is made without them.
     simple = [name for name in dict.fromkeys(names[~varies]) if name]
-    scatters = dict.fromkeys([tuple(simple), tuple(n for n in simple if n not in ("z", "lapse"))])
-    starts = [_scatter(objective, point, names, shared, effort) for shared in scatters]
+    starts = [_scatter(objective, point, names, simple, effort)]
+    if "lapse" in names:  # lapses can explain away every error, above all if z is free
+        sober = [name for name in simple if name != "lapse"]
+        starts += [_scatter(objective, point, names, [n for n in sober if n != "z"], effort)]
+        if "z" in names:
+            starts += [_scatter(objective, point * (names != "lapse"), names, sober, effort)]
     peak = _climb_from(objective, np.stack(starts, axis=1), ~varies)
     for _ in range(_MOST_HOPS):
         before = peak.height
@@ -44,7 +47,7 @@ def _scatter(
     objective: Objective,
     point: np.ndarray,
     names: np.ndarray,
-    shared: tuple[str, ...],
+    shared: list[str],
     effort: Effort,
 ) -> np.ndarray:
     """The best point at which each of these parameters is the same at all its levels."""

@@ -33,6 +33,8 @@ _HOMES = {
     "role_payoffs": "social_foraging",
     "sprt_against_fixed": "optimality",
     "step_lengths": "search",
+    "fitted_densities": "timed_fits",
+    "quantile_probability": "timed_fits",
     "sweep": "sweeps",
     "world": "search",
 }
