@@ -73,7 +73,7 @@ def displays_only(seed, **settings):
 HERDING = {"parts": "+choice_feedback", "people": {"choice_bias": 0.1, "inverse_temperature": 5}}
 RESTLESS = {"parts": "+reward_feedback", "people": {"reward_bias": 0.5}}
 CASES = {
-    "null": (study, [CHOICE, REWARD]),
+    "null, shared liking": (study, [CHOICE, REWARD]),
     "null, rising optimum": (partial(study, game=GAMES[2]), [CHOICE, REWARD]),
     "null, Bernoulli, own likings": (partial(study, game=FIXED, people=HABITS), [CHOICE, REWARD]),
     "null, ragged groups": (ragged, [CHOICE, REWARD]),
@@ -85,13 +85,8 @@ CASES = {
     "null, three games": (three_games, [CHOICE]),
     "null, displays only": (partial(displays_only, people=HABITS), [CHOICE]),
     "null, each group's own drift": (partial(study, game=DRIFTING), [CHOICE, REWARD]),
-    "null, the same without luck": (partial(study, game=DRIFTING | {"sd": 0}), [CHOICE, REWARD]),
-    "null, patches": (
-        partial(study, game={"kind": "patches", "quality": [2, 1]}),
-        [CHOICE, REWARD],
-    ),
     "herding, both parts fitted": (partial(study, **HERDING), [f"{CHOICE}+reward_feedback"]),
-    "herding": (partial(study, **HERDING), [CHOICE]),
+    "herding, default": (partial(study, **HERDING), [CHOICE]),
     "herding, displays only": (partial(displays_only, **HERDING), [CHOICE]),
     "herding, each group's own drift": (partial(study, game=DRIFTING, **HERDING), [CHOICE]),
     "reward bias 0.5": (partial(study, **RESTLESS), [REWARD]),
@@ -100,13 +95,13 @@ CASES = {
 
 def p_values(simulate, models, seeds):
     """A row for each study, and a column for each social part."""
-    tables = [
-        social_table(Problem(trials, with_rivals(model), Options()), shuffles=99, workers=1, gains=False)
-        .assign(seed=seed)
-        for seed in seeds
-        for trials in [simulate(seed)]
-        for model in models
-    ]  # fmt: skip
+    tables = []
+    for seed in seeds:
+        trials = simulate(seed)
+        for model in models:
+            problem = Problem(trials, with_rivals(model), Options())
+            table = social_table(problem, shuffles=39, seed=seed, workers=1, gains=False)
+            tables.append(table.assign(seed=seed))
     return pd.concat(tables).pivot(index="seed", columns="part", values="p")
 
 

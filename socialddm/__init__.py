@@ -12,7 +12,10 @@ _HOMES = {
     "load": "study.result",
     "log_likelihood": "likelihood.fitting",
     "read_trials": "likelihood.reading",
+    "predictive_check": "likelihood.predictive",
     "run": "study.running",
+    "signal_test": "likelihood.signals",
+    "simulate_fit": "likelihood.predictive",
     "shuffle_test": "likelihood.social",
 }
 _PACKAGES = ("bandit", "ddm", "design", "foraging", "plots", "rules")

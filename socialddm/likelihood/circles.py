@@ -25,6 +25,12 @@ def circles_of(coded: Coded) -> np.ndarray:
     return joined(connected_components(links, directed=False)[1][run])
 
 
+def owners_of(coded: Coded, scored_in: np.ndarray) -> np.ndarray:
+    """Each row's unit: the one that scores it, or else a near row of its run. -1 if none does."""
+    run, unit = runs_of(coded), pd.Series(scored_in).where(scored_in >= 0)
+    return unit.groupby(run).ffill().groupby(run).bfill().fillna(-1).to_numpy(np.int64)
+
+
 def joined(*columns: np.ndarray | pd.Series) -> np.ndarray:
     """A number for each combination of values, counted as they first appear."""
     codes = np.zeros(len(columns[0]), np.int64)
@@ -78,6 +84,16 @@ def has_own_schedules(coded: Coded, circle: np.ndarray, peers: np.ndarray, alone
     own = np.bincount(member, excess)[member] * excess
     products = np.bincount(cell, excess) ** 2 - np.bincount(cell, own)
     return bool(products.sum() > 2.5 * np.linalg.norm(products) + 1e-9 * (pay @ pay))
+
+
+def shares_luck(coded: Coded) -> bool:
+    """Whether an arm's reward changes from trial to trial, yet is the same for a whole group."""
+    paid = np.isfinite(coded.rows["pay"])
+    pay, arm = coded.rows["pay"][paid], joined(coded.block, coded.group, coded.rows["choice"])[paid]
+    at_once = joined(arm, coded.trial[paid])
+    company = np.bincount(at_once)[at_once] > 1
+    within, overall = (np.square(_residuals(pay, cell)[company]).sum() for cell in (at_once, arm))
+    return bool(within < 0.01 * overall and overall > 1e-12 * (pay @ pay))
 
 
 def _residuals(values: np.ndarray, cell: np.ndarray) -> np.ndarray:

@@ -49,6 +49,13 @@ class Fit:
 
         return shuffle_test(self)
 
+    @cached_property
+    def by_trial(self) -> pd.DataFrame:
+        """For each row of the trials: values, prediction error, probabilities and standing."""
+        from socialddm.likelihood.by_trial import trial_table
+
+        return trial_table(self)
+
     def __repr__(self) -> str:
         return f"Fit of {self.model}, pooling {self.pooling}\n{self.estimates}"
 

@@ -78,7 +78,7 @@ def engine(model: Model, arms: int) -> Engine:
                 for at in range(first, data.runs[run, 1]):
                     row, scored = data.rows[at], data.scored_in[at] == unit
                     if at == first or varies:
-                        _set_parameters(state, wiring, coefficients, data, at, at == first)
+                        set_parameters(state, wiring, coefficients, data, at, at == first)
                     if at == first:
                         for lane in range(width):
                             begin(lane_of(state, record, 0, lane))
@@ -194,7 +194,7 @@ def _load(
 
 
 @formula
-def _set_parameters(
+def set_parameters(
     state: np.ndarray,
     wiring: Wiring,
     coefficients: np.ndarray,

@@ -1,5 +1,6 @@
 """A model and a trial table, made ready to be scored and fitted."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +17,7 @@ from socialddm.likelihood.reading import person_columns, read_trials
 from socialddm.likelihood.sights import fill_sights
 from socialddm.likelihood.space import Space, fixed_values, space_of
 from socialddm.likelihood.surface import Surface
-from socialddm.likelihood.terms import column_named, parse, terms_of
+from socialddm.likelihood.terms import column_named, parse, same_trial_notes, terms_of
 from socialddm.rules.model import Model
 from socialddm.rules.state import MISSED
 
@@ -69,6 +70,9 @@ class Problem:
         if "stimulus" in self.model.reads:
             self.notes += boundaries.code_stimulus(coded, effects)
             self._leave_out(np.isnan(coded.rows["stimulus"]), "have no stimulus")
+        for note in same_trial_notes(self.model, effects, trials):
+            self.notes.append(note)
+            logging.getLogger("socialddm").warning(note)
         varying = [
             term.covariate[coded.source] for term in self.terms if term.covariate is not None
         ]

@@ -12,13 +12,17 @@ import numpy as np
 import pandas as pd
 
 from socialddm.core.errors import listed
-from socialddm.likelihood.circles import circles_of, has_own_schedules, joined, runs_of
+from socialddm.likelihood.circles import circles_of, has_own_schedules, joined, runs_of, shares_luck
 from socialddm.likelihood.coding import Coded
-from socialddm.likelihood.sights import Sources, neighbours_view, only, sources_of
+from socialddm.likelihood.sights import (
+    Sources,
+    has_outside_displays,
+    neighbours_view,
+    only,
+    sources_of,
+)
 from socialddm.likelihood.strata import strata_of
 from socialddm.rules.state import MISSED
-
-_AGREEING = 0.95  # the share of stated displays that the group's rows must explain
 
 
 class Shuffler:
@@ -29,7 +33,7 @@ class Shuffler:
         self.choices, self.rewards = coded.rows["choice"].copy(), coded.rows["pay"].copy()
         self.own_view = neighbours_view(coded)
         # Displays that the group's rows do not explain cannot be rebuilt, only handed around.
-        self.swaps_displays = self.real.are_stated and not self._explained(coded)
+        self.swaps_displays = has_outside_displays(coded)
         self.run, circle = runs_of(coded), circles_of(coded)
         together = self.run if self.swaps_displays else circle
 
@@ -46,6 +50,7 @@ class Shuffler:
         peers = joined(strata.of_person[coded.person], strata.slot[self.run])
         at_once = joined(peers, self.step)
         self.swaps_trials = has_own_schedules(coded, together, at_once, self.swaps_displays)
+        self.is_hopeless = self.swaps_trials and shares_luck(coded)
         # Rows that have company in every shuffle.
         self.comparable = self.swaps_trials | (self.step < _each(self.length, peers, "min"))
         widths = _each(self.length, peers, "max")[coded.first]
@@ -128,16 +133,6 @@ class Shuffler:
             for view in self.real[1:]
         ]  # fmt: skip
         return Sources(self.real.counts[donor] * there[:, None], *views)
-
-    def _explained(self, coded: Coded) -> bool:
-        """Whether the stated displays are those that the neighbours' rows would give."""
-        stated, rebuilt = coded.rows.copy(), coded.rows.copy()
-        self.real.show(stated)
-        only(self.own_view, self.arms).show(rebuilt)
-        same = (stated["arms"]["count"] == rebuilt["arms"]["count"]).all(axis=1)
-        same &= stated["richer"] == rebuilt["richer"]
-        shown = stated["seen"] + stated["rewards_seen"] + rebuilt["seen"] > 0
-        return bool(same[shown].sum() >= _AGREEING * shown.sum())
 
 
 def _each(values: np.ndarray, cell: np.ndarray, how: str) -> np.ndarray:

@@ -13,6 +13,7 @@ from socialddm.rules.sight import FEEDBACK, Needs, sight
 from socialddm.rules.state import MISSED
 
 _forget, _see, _take_in, _ = sight(Needs())
+_AGREEING = 0.95  # the share of displays; the rest may be rounds that were shown but not logged
 
 
 class View(NamedTuple):
@@ -34,11 +35,6 @@ class Sources(NamedTuple):
     counts: np.ndarray
     neighbours: View
     stated: View
-
-    @property
-    def are_stated(self) -> bool:
-        shown = self.stated
-        return bool(self.counts.any() or shown.shows_choices.any() or shown.shows_rewards.any())
 
     def show(self, rows: np.ndarray) -> None:
         """Fill in the sight of every row."""
@@ -65,6 +61,20 @@ def sources_of(coded: Coded) -> Sources:
     if shown.shows_rewards.any():
         seen.shows_rewards[:] = False
     return Sources(counts, seen, shown)
+
+
+def has_outside_displays(coded: Coded) -> bool:
+    """Whether columns state displays other than those that the neighbours' rows would give."""
+    real = sources_of(coded)
+    if not (real.counts.any() or len(real.stated.sources)):
+        return False
+    stated, rebuilt = coded.rows.copy(), coded.rows.copy()
+    real.show(stated)
+    only(neighbours_view(coded), len(coded.arms)).show(rebuilt)
+    same = (stated["arms"]["count"] == rebuilt["arms"]["count"]).all(axis=1)
+    same &= stated["richer"] == rebuilt["richer"]
+    shown = stated["seen"] + stated["rewards_seen"] + rebuilt["seen"] > 0
+    return bool(same[shown].sum() < _AGREEING * shown.sum())
 
 
 def only(view: View, arms: int) -> Sources:

@@ -7,7 +7,6 @@ contrarians as well as followers.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -17,10 +16,9 @@ from scipy.stats import qmc
 
 from socialddm.core.errors import InputError, listed
 from socialddm.core.workers import Workers, map_tasks
-from socialddm.likelihood.problem import Problem, Units
+from socialddm.likelihood.problem import Problem
 from socialddm.likelihood.search import Effort, climb, maximise
 from socialddm.likelihood.shuffles import Shuffler
-from socialddm.likelihood.sights import Sources
 from socialddm.likelihood.terms import column_named, parse
 from socialddm.rules.part import PARTS, Part
 from socialddm.rules.sight import Needs
@@ -120,6 +118,8 @@ class _Test:
             return found | {"note": "Nobody saw anything that this part could act on."}
         if refits:
             found["gain"] = max(self._refit(self.real, points) - blind_height, 0)
+        if self.shuffler.is_hopeless:
+            return found | {"note": _SHARED_LUCK}
         # Mild settings make for a score test. A spare shuffle picks them, so as not to peek.
         spare = self._heights(self._shown(self.real.copy(), shuffles + 1), points)
         mild = points[np.argsort(np.abs(spare - blind_height))[:8]]
@@ -188,6 +188,10 @@ class _Test:
         return self._objective(rows, _ONE, points[None])[0]
 
 
+_SHARED_LUCK = (
+    "Each group has rewards of its own, which all its members share on each trial. They would act "
+    "alike without influence, and no shuffle of groups or of trials can allow for that."
+)
 _TOO_FEW = (
     "There are too few groups in the same game and condition to shuffle, or all were shown the "
     "same, so these data cannot tell influence from acting alike."

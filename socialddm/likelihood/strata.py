@@ -55,8 +55,8 @@ def strata_of(
 def _group_conditions(coded: Coded, circle: np.ndarray, known: list[Any]) -> list[Any]:
     """Other columns, such as a site or a treatment, whose every value some whole groups share."""
     _, firsts = np.unique(circle, return_index=True)
-    cells, found = conditions_of(coded, *known)[firsts], []
-    group = coded.group[firsts]
+    cells, group = conditions_of(coded, *known)[firsts], coded.group[firsts]
+    found: list[Any] = []
 
     def lonely(codes: np.ndarray) -> int:
         return int((pd.Series(group).groupby(codes).transform("nunique") == 1).sum())

@@ -39,16 +39,20 @@ class Surface:
             compiled.run(state, self.data, self.wiring, each, flat, totals, trace)
         return totals.reshape(shape)
 
-    def trace(self, coefficients: np.ndarray) -> Trace:
-        """Every scored row's values, probabilities and log-likelihood, given a row for each unit."""
-        rows, arms = self.data.rows["arms"].shape
-        whole = Trace(*(np.full(shape, np.nan) for shape in ((rows, arms), (rows, arms), rows)))
+    def trace(self, coefficients: np.ndarray, owners: np.ndarray | None = None) -> Trace:
+        """Values, probabilities and log-likelihoods, given a row of coefficients for each unit.
+
+        Each row's come from the unit that scores it, or from the one that `owners` names.
+        """
+        owners = self.data.scored_in if owners is None else owners
+        whole = self._filled_trace(np.nan)
         for unit in range(len(self)):
             part, span = self.part(range(unit, unit + 1)), self._span(range(unit, unit + 1))
-            own = Trace(*(np.zeros_like(kept[span]) for kept in whole[:3]))
+            own, mine = part._filled_trace(0.0), owners[span] == unit
             part(np.zeros(1, int), coefficients[unit : unit + 1], own)
             for kept, found in zip(whole[:3], own[:3], strict=True):
-                kept[span][part.data.scored_in == 0] = found[part.data.scored_in == 0]
+                kept[span][mine] = found[mine]
+        whole.log_likelihoods[self.data.scored_in < 0] = np.nan
         return whole
 
     def seeing(self, rows: np.ndarray) -> "Surface":
@@ -75,3 +79,7 @@ class Surface:
     def _span(self, units: range) -> slice:
         runs = self.data.runs[self.data.first_run[units.start] : self.data.first_run[units.stop]]
         return slice(runs.min(), runs.max())
+
+    def _filled_trace(self, value: float) -> Trace:
+        shape = self.data.rows["arms"].shape
+        return Trace(np.full(shape, value), np.full(shape, value), np.full(shape[0], value))

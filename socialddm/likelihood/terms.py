@@ -13,6 +13,8 @@ import pandas as pd
 
 from socialddm.core.cells import plain_name
 from socialddm.core.errors import InputError, listed, unknown
+from socialddm.likelihood.covariates import PREVIOUS, lagged, source_of
+from socialddm.likelihood.reading import person_columns
 from socialddm.rules.model import Model
 from socialddm.rules.parameters import Parameter
 
@@ -74,16 +76,37 @@ def terms_of(
     terms = []
     for name, kind in parameters.items():
         own = [effect for effect in effects if effect.parameter == name]
-        factors = [trials[column_named(trials, e.column)] for e in own if not e.linear]
+        factors = [_covariate(trials, e.column) for e in own if not e.linear]
         terms += _levels(name, kind, factors) if factors else [Term(name, name, kind)]
-        terms += [
-            _slope(name, kind, trials[column_named(trials, e.column)]) for e in own if e.linear
-        ]
+        terms += [_slope(name, kind, _covariate(trials, e.column)) for e in own if e.linear]
     if len(terms) > MOST_COEFFICIENTS:
         raise InputError(
             f"This model has {len(terms)} numbers to fit. The limit is {MOST_COEFFICIENTS}."
         )
     return terms
+
+
+def same_trial_notes(model: Model, effects: Sequence[Effect], trials: pd.DataFrame) -> list[str]:
+    """A word on each column that moves a bias on its own trial, and so might leak the choice."""
+    biases = [part for part in model.parts if part.stage in ("bias", "head_start", "mixture")]
+    owned = tuple(name for part in biases for name in part.parameters)
+    notes = []
+    for effect in effects:
+        is_safe = effect.column.lower().startswith(PREVIOUS) or effect.column == "trial"
+        if effect.linear and effect.parameter.startswith(owned) and not is_safe:
+            people = trials.groupby(person_columns(trials), observed=True)
+            if people[column_named(trials, effect.column)].nunique().max() > 1:
+                notes.append(
+                    f"{effect} predicts each choice from that same trial's {effect.column}. If it "
+                    "was measured during or after the choice, use "
+                    f"{effect.parameter}~{PREVIOUS}{effect.column}."
+                )
+    return notes
+
+
+def _covariate(trials: pd.DataFrame, name: str) -> pd.Series:
+    source = source_of(trials, name)
+    return trials[column_named(trials, name)] if source is None else lagged(trials, source)
 
 
 def _levels(name: str, kind: Parameter, factors: list[pd.Series]) -> list[Term]:
