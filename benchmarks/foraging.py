@@ -105,7 +105,7 @@ def main():
         print(f"{'  all of these':22}{totals[0] / totals[1] / 1e6:6.1f}")
 
     print("\nNanoseconds a step at equal density: ours, used up | ours, regrowing | scanning")
-    for count in (100, 100_000):
+    for count in (100, 1000, 100_000):
         half = math.sqrt(count)
         costs = []
         for regrow in ("never", 0):

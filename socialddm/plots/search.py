@@ -98,7 +98,7 @@ def angles(model: RandomSearch, *, ax: Axes | None = None) -> Axes:
     """The distribution of headings."""
     ax, steps = style.axes(ax), _steps(model)
     degrees = (np.degrees(steps["heading"][steps["length"] > 0]) + 7.5) % 360 - 7.5
-    ax.hist(degrees, 24, (-7.5, 352.5), color=style.BLUE, edgecolor="white", linewidth=0.5)
+    ax.hist(degrees, 24, range=(-7.5, 352.5), color=style.BLUE, edgecolor="white", linewidth=0.5)
     ax.set(xlabel="Heading (degrees from east)", ylabel="Steps", xticks=range(0, 360, 90))
     return ax
 

@@ -68,7 +68,7 @@ def join(world: World, me: Me, group: Any, length: float, heading: float) -> Ste
 @formula
 def move(world: World, me: Me, length: float, heading: float, number: int) -> None:
     """Take a step and whatever it reaches. `number` tells this move from the run's others."""
-    me.length, me.heading = length, heading % math.tau
+    me.length, me.heading = length, heading if 0 <= heading < math.tau else heading % math.tau
     line = line_of(world, me.x, me.y, length, me.heading)
     x, y, east, north, travelled = line
     x, y = x + east * travelled, y + north * travelled
@@ -81,13 +81,10 @@ def move(world: World, me: Me, length: float, heading: float, number: int) -> No
         x, y = _clip(x, world.half_width), _clip(y, world.half_height)
         me.absorbed = world.walls == ABSORBING and travelled < length
 
-    found, done = 0, 0.0
-    for _ in range(MOST_CROSSINGS):
-        piece = next_piece(world, line, done) if world.whole_path else (x, y, 0.0, 0.0, 0.0)
-        found += take(world, piece, me.age, number)
-        done += piece[4]
-        if done >= travelled or not world.whole_path:
-            break
+    if world.whole_path:
+        found = _take_along(world, line, me.age, number)
+    else:
+        found = take(world, (x, y, 0.0, 0.0, 0.0), me.age, number)
 
     me.x, me.y, me.found = x, y, found
     me.age += 1
@@ -128,6 +125,18 @@ def next_piece(world: World, line: Line, done: float) -> Line:
     east, north = east * flip_x, north * flip_y
     ahead = min(_to_wall(world, x, y, east, north) + nudge, length - done + nudge)
     return x - east * nudge, y - north * nudge, east, north, ahead
+
+
+@formula
+def _take_along(world: World, line: Line, step: int, number: int) -> int:
+    found, done = 0, 0.0
+    for _ in range(MOST_CROSSINGS):
+        piece = next_piece(world, line, done)
+        found += take(world, piece, step, number)
+        done += piece[4]
+        if done >= line[4]:
+            break
+    return found
 
 
 @formula

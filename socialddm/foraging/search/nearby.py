@@ -17,6 +17,8 @@ Line = tuple[float, float, float, float, float]  # x and y, a unit vector, and a
 def take(world: World, line: Line, step: int, move: int) -> int:
     """Take and count the live targets within reach of a line, none twice in one numbered move."""
     x, y, east, north, length = line
+    if world.walls != PERIODIC:
+        return _take(world, line, step, move)
     end_x, end_y, reach = x + east * length, y + north * length, world.radius
     left, right = _images(world, min(x, end_x) - reach, max(x, end_x) + reach, world.half_width)
     low, high = _images(world, min(y, end_y) - reach, max(y, end_y) + reach, world.half_height)
