@@ -1,6 +1,6 @@
 """What the Mesa models of foraging share."""
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import mesa
@@ -44,10 +44,15 @@ class ForagingModel(mesa.Model):
             finish(self)
 
 
-def replay(result: Any, number: int = 0) -> Any:
+def replay(result: Any, number: Any = 0) -> Any:
     """The finished Mesa model of one run or group, numbered as in the result's tables."""
     for condition in result.conditions:
-        if 0 <= number - condition.first_unit < condition.kind.units:
-            return condition.kind.mesa_model(number - condition.first_unit).finish()
-    last = condition.first_unit + condition.kind.units - 1
-    raise InputError(f"There is no {condition.kind.unit} {number}. They run from 0 to {last}.")
+        kind, first = condition.kind, condition.first_unit
+        if not hasattr(kind, "mesa_model"):
+            raise InputError("replay takes the result of a foraging scenario.")
+        if isinstance(number, Real) and number % 1 == 0 and first <= number < first + kind.units:
+            model = kind.mesa_model(round(number) - first)
+            model.run_model()
+            return model
+    last = first + kind.units - 1
+    raise InputError(f"There is no {kind.unit} {number!r}. They run from 0 to {last}.")

@@ -25,6 +25,7 @@ Box = tuple[float, float, float, float]  # left, right, bottom, top
 
 def world(model: RandomSearch, *, zoom: bool = False, ax: Axes | None = None) -> Axes:
     """The targets, their scent and the paths so far. `zoom` closes in on the paths."""
+    _check(model)
     return _draw_world(model, _view(model, zoom), style.axes(ax))
 
 
@@ -32,6 +33,7 @@ def gif(
     model: RandomSearch, path: str | PathLike[str], *, frames: int = 50, zoom: bool = False
 ) -> Path:
     """Save a film of the model's whole run, from its start. The model itself is left as it is."""
+    _check(model)
     path = Path(path)
     if path.suffix.lower() != ".gif" or not path.parent.is_dir():
         raise InputError(f"{path}: give a name that ends in .gif, in a folder that exists.")
@@ -103,8 +105,11 @@ def angles(model: RandomSearch, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def reward_histogram(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The distribution of scores in each condition of `result.rewards`."""
+def reward_histogram(result: Any, *, ax: Axes | None = None) -> Axes:
+    """The distribution of scores in each condition of a result."""
+    if "rewards" not in getattr(result, "tables", ()):
+        raise InputError("This figure takes a result of a `search` or `scent` scenario.")
+    table = result.rewards
     ax, conditions = style.axes(ax), table.groupby("condition", observed=True, sort=False)
     levels = np.unique(table["reward"])
     gap = np.diff(levels).min() if len(levels) > 1 else 1.0
@@ -179,9 +184,18 @@ def _view(model: RandomSearch, zoom: bool) -> Box:
 
 
 def _steps(model: RandomSearch) -> pd.DataFrame:
+    _check(model)
     if not model.tick:
         raise InputError("This model has taken no steps yet. Call its finish() or step() first.")
     return model.paths.query("step > 0")
+
+
+def _check(model: object) -> None:
+    if not isinstance(model, RandomSearch):
+        raise InputError(
+            "This figure takes a RandomSearch or ScentFollowing model. "
+            "To draw one run of a result, pass foraging.replay(result, run)."
+        )
 
 
 def _is_heavy(steps: pd.DataFrame) -> bool:

@@ -78,6 +78,10 @@ def test_figures_of_steps():
     assert plots.length_histogram(model).get_xscale() == "log"
     with pytest.raises(InputError, match="no steps yet"):
         plots.angles(RandomSearch())
+    result = socialddm.run("random_search", runs=20)
+    assert plots.reward_histogram(result).patches[0].get_data().values.sum() == pytest.approx(1)
+    with pytest.raises(InputError, match="replay"):
+        plots.world(result)
 
 
 def test_the_mean_plume_shows_through_the_dropout():

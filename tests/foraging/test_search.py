@@ -119,6 +119,11 @@ def test_walls_and_catches_agree_with_brute_force(walls, detection):
             assert (beyond < -slack).sum() <= step.reward <= (beyond < slack).sum()
 
 
+def test_an_exponent_near_two_finds_sparse_clusters_most_cheaply():
+    summary = socialddm.run("search_levy", runs=300).summary.set_index("forager.exponent")
+    assert summary.targets_per_distance_low[2] > summary.targets_per_distance_high[[1.2, 3]].max()
+
+
 def test_absorbing_walls_end_the_run():
     model = RandomSearch(walls="absorbing").finish()
     assert model.paths.iloc[-1][["x", "y"]].abs().max() == pytest.approx(10)
@@ -208,4 +213,4 @@ def test_one_run_is_picked_out_of_a_sweep():
 def test_nonsense_is_explained(keys, message):
     for model in (RandomSearch, ScentFollowing):
         with pytest.raises(InputError, match=message):
-            model(**{"boundary": [10, 10], **keys})
+            model(**{"boundary": 10, **keys})

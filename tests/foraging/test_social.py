@@ -100,8 +100,10 @@ def test_producers_settle_at_four_but_best_responders_at_five():
 
 
 def test_learners_reach_the_ideal_free_distribution():
-    patches = socialddm.run("where_to_feed", groups=20).patches
-    assert patches.foragers.tolist() == pytest.approx([10, 20, 30], abs=1)
+    result = socialddm.run("where_to_feed", groups=20)
+    assert result.patches.foragers.tolist() == pytest.approx([10, 20, 30], abs=1)
+    replayed = replay(result, 7).trial_table().reward.mean()
+    assert replayed == pytest.approx(result.agents.query("group == 7").mean_reward.mean())
 
 
 @pytest.mark.parametrize(

@@ -74,13 +74,18 @@ class SearchSettings(Settings):
     joiners: int = Field(0, ge=0)  # how many of the foragers head for a neighbour's find
     sight: Size = 10.0  # how far off they see one
 
+    @field_validator("boundary", mode="before")
+    @classmethod
+    def _read_boundary(cls, given: Any) -> Any:
+        return (given, given) if np.isscalar(given) else given
+
     @field_validator("targets", mode="before")
     @classmethod
     def _read_targets(cls, given: Any) -> Any:
         if isinstance(given, Targets):
             return given
         if not isinstance(given, Mapping):
-            given = {"count" if np.isscalar(given) else "positions": given}
+            given = {"count" if given is None or np.isscalar(given) else "positions": given}
         positions = given.get("positions")
         count = len(positions) if hasattr(positions, "__len__") else cls.default_count
         return {"count": count, **given}

@@ -8,6 +8,7 @@ from pydantic import Field, field_validator
 
 from socialddm import plots
 from socialddm.bandit.games import PatchGame
+from socialddm.bandit.model import GroupBandit
 from socialddm.core.errors import InputError
 from socialddm.foraging.theory import ideal_free
 from socialddm.study.kind import Panel
@@ -35,6 +36,10 @@ class Feeding(Bandit):
         if min(game.quality) <= 0 or game.interference == 0:
             raise InputError("Each quality, and the interference, must be above 0.")
         return game
+
+    def mesa_model(self, unit: int) -> GroupBandit:
+        """One group, before its first trial."""
+        return GroupBandit(self, group=unit)
 
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         tables, game, size = super().summarise(tallies), self.game, self.network.size

@@ -63,7 +63,7 @@ class Search(SearchSettings, Kind):
             caption = "What searchers and joiners earn, as more of the group joins."
             yield Panel("Watching others", caption, lambda ax: plots.joining(result, ax=ax))
         caption = "How the foragers' total rewards are distributed."
-        yield Panel("Scores", caption, lambda ax: plots.reward_histogram(result.rewards, ax=ax))
+        yield Panel("Scores", caption, lambda ax: plots.reward_histogram(result, ax=ax))
         for condition, kind in [*zip(result.conditions, kinds, strict=True)][
             :: max(1, len(kinds) - 1)
         ]:
