@@ -8,7 +8,9 @@ __version__ = "0.1.0"
 # Names load on first use, so that `socialddm --help` need not wait for Numba and pandas.
 _HOMES = {
     "InputError": "core.errors",
+    "compare": "likelihood.comparing",
     "fit": "likelihood.fitting",
+    "kinds": "likelihood.kinds",
     "load": "study.result",
     "log_likelihood": "likelihood.fitting",
     "read_trials": "likelihood.reading",

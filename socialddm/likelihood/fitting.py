@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,19 @@ import pandas as pd
 
 from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.workers import Workers
+from socialddm.likelihood.crowd import Crowd
+from socialddm.likelihood.hierarchy import pool
+from socialddm.likelihood.links import links_of
 from socialddm.likelihood.maxima import estimates_table, find_maxima
+from socialddm.likelihood.population import Pooled
 from socialddm.likelihood.problem import Options, Problem, Units
-from socialddm.likelihood.terms import parse
+from socialddm.likelihood.terms import column_named, parse
 from socialddm.likelihood.timing import lapses_absent
 from socialddm.rules.diffusion import check_starts
 
-POOLINGS = ("none", "complete")
+POOLINGS = ("none", "complete", "partial")
+ENOUGH_PEOPLE = 5  # for partial pooling to be the default
+MOST_POOLED = 30  # free coefficients
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +35,8 @@ class Fit:
     problem: Problem
     units: Units
     coefficients: np.ndarray  # a row for each unit, with numbers where estimates are missing
+    by: Sequence[Any] = ()
+    pooled: Pooled | None = None
 
     @property
     def model(self) -> str:
@@ -35,8 +44,20 @@ class Fit:
 
     @property
     def notes(self) -> list[str]:
-        """How the data were read, coded and selected."""
-        return [*self.problem.trials.attrs.get("notes", ()), *self.problem.notes]
+        """How the data were read, coded and selected, and whether the fit failed to converge."""
+        return [*self.problem.trials.attrs.get("notes", ()), *self.problem.notes, *self.doubts]
+
+    @property
+    def doubts(self) -> list[str]:
+        """Why the fit has not converged, if it has not."""
+        if self.pooled:
+            return self.pooled.doubts
+        failed = self.estimates["note"].str.contains("did not converge").sum()
+        return [f"{failed:,} of the fits have not converged: see their notes."] if failed else []
+
+    @property
+    def converged(self) -> bool:
+        return not self.doubts
 
     @property
     def log_likelihood(self) -> float:
@@ -56,8 +77,55 @@ class Fit:
 
         return trial_table(self)
 
+    @cached_property
+    def population(self) -> pd.DataFrame:
+        """Each parameter's mean and spread over people, with 95% intervals."""
+        return self._pooled("population").population()
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """Population means compared between the levels of `by`, and of each `parameter:column`."""
+        return self._pooled("differences").differences()
+
+    @property
+    def ibic(self) -> float:
+        """The integrated BIC (Huys et al. 2011), which counts a mean and a spread as parameters."""
+        k = 2 * np.count_nonzero(self._pooled("ibic").counts)
+        return float(k * np.log(self.units.sizes.sum()) - 2 * self.estimates["log_evidence"].sum())
+
     def __repr__(self) -> str:
-        return f"Fit of {self.model}, pooling {self.pooling}\n{self.estimates}"
+        table = self._overview.to_string(index=False, max_rows=30, float_format="{:.4g}".format)
+        return "\n".join([self._headline, *self.doubts, table])
+
+    def _repr_html_(self) -> str:
+        table = self._overview.to_html(
+            index=False, max_rows=30, border=0, float_format="{:.4g}".format, na_rep=""
+        )
+        doubts = "".join(f"<p><b>{escape(doubt)}</b></p>" for doubt in self.doubts)
+        return f"<p>{escape(self._headline)}</p>{doubts}{table}"
+
+    @property
+    def _headline(self) -> str:
+        pooling = {"none": "no"}.get(self.pooling, self.pooling)
+        score = f"iBIC {self.ibic:,.1f}" if self.pooled else f"BIC {self.estimates.bic.sum():,.1f}"
+        return f"{self.model}, with {pooling} pooling: {self.units.sizes.sum():,} choices, {score}"
+
+    @property
+    def _overview(self) -> pd.DataFrame:
+        if not self.pooled:
+            return self.estimates.drop(columns=["k", "aic", "bic"])
+        return self.population.drop(
+            columns=["link", "mean", "mean_se", "spread", "spread_low", "spread_high"]
+        )
+
+    def _pooled(self, wanted: str) -> Pooled:
+        if self.pooled is None:
+            raise NotPooledError(f'Only a fit with pooling="partial" has {wanted}.')
+        return self.pooled
+
+
+class NotPooledError(InputError, AttributeError):
+    """Also an AttributeError, so that `hasattr(fit, "population")` works."""
 
 
 def log_likelihood(
@@ -113,7 +181,9 @@ def fit(
         trials: Anything that `read_trials` takes.
         model: Parts joined by "+". "v~coherence" makes a parameter linear in a column, and
             "a:condition" gives it a value at each level of one.
-        pooling: "none" fits each participant, and "complete" all of them as one.
+        pooling: "none" fits each participant, "complete" all of them as one, and "partial" each
+            as a member of a population. That is the default for a learning model with five or
+            more people, and "none" is otherwise.
         by: Columns whose every combination is fitted apart.
         fixed: Parameters to hold at a value.
         free: Parameters to fit that are otherwise held, such as the diffusion's `z`.
@@ -124,15 +194,55 @@ def fit(
         deadline: In seconds. A timed model then counts missed trials as slower than this.
         workers: A number of threads (all cores by default), or a Dask client.
     """
-    pooling = pooling or "none"
+    options = Options(fixed or {}, several(free), bounds or {}, where, min_trials, upper, deadline)
+    return fit_problem(Problem(trials, model, options), pooling, several(by), workers)
+
+
+def fit_problem(problem: Problem, pooling: str | None, by: Sequence[Any], workers: Workers) -> Fit:
+    """`fit`, once the data are ready."""
+    pooling = pooling or default_pooling([problem], by)
     if pooling not in POOLINGS:
         raise unknown("pooling", pooling, POOLINGS)
-    options = Options(fixed or {}, _several(free), bounds or {}, where, min_trials, upper, deadline)
-    problem = Problem(trials, model, options)
-    units = problem.units([*(problem.people if pooling == "none" else ()), *_several(by)])
-    found = find_maxima(units, workers, f"Fitting {problem.name}")
-    return Fit(estimates_table(problem, units, found), pooling, problem, units, found.coefficients)
+    by = list(dict.fromkeys(column_named(problem.trials, name) for name in by))
+    units = problem.units([*(() if pooling == "complete" else problem.people), *by])
+    label = f"Fitting {problem.name}"
+    if pooling != "partial":
+        found = find_maxima(units, workers, label)
+        table = estimates_table(problem, units, found)
+        return Fit(table, pooling, problem, units, found.coefficients, by)
+    cell, count = cells_of(units, by), len(units.space.free)
+    if np.bincount(cell).max() < 2:
+        where = f" at a level of {listed(by)}" if by else ""
+        raise InputError(f'Partial pooling needs two or more people{where}. Use pooling "none".')
+    if not 0 < count <= MOST_POOLED:
+        raise InputError(
+            f"Partial pooling takes 1 to {MOST_POOLED} free parameters, and this fit has {count}. "
+            'Use pooling "none".'
+        )
+    crowd = Crowd(units.surface, links_of(problem, units.space), workers, label)
+    pooled = Pooled(problem, units, pool(crowd, cell), by)
+    found = pooled.people()
+    table = estimates_table(problem, units, found)
+    table.insert(table.shape[1] - 2, "log_evidence", pooled.hierarchy.moments.log_evidence)
+    return Fit(table, pooling, problem, units, found.coefficients, by, pooled)
 
 
-def _several(names: str | Sequence[str] | None) -> list[str]:
+def default_pooling(problems: Sequence[Problem], by: Sequence[Any]) -> str:
+    """Partial, if some model learns and the usual level of `by` has enough people."""
+    first, sizes = problems[0], [len(p.terms) - len(p.fixed) for p in problems]
+    if not any(p.model.learns for p in problems) or min(sizes) == 0 or max(sizes) > MOST_POOLED:
+        return "none"
+    by = list(dict.fromkeys(column_named(first.trials, name) for name in by))
+    people = np.bincount(cells_of(first.units([*first.people, *by]), by))
+    return "partial" if np.median(people) >= ENOUGH_PEOPLE else "none"
+
+
+def cells_of(units: Units, by: Sequence[Any]) -> np.ndarray:
+    """The level of `by` that each unit belongs to."""
+    if not by:
+        return np.zeros(len(units.labels), int)
+    return units.labels.groupby(list(by), observed=True, dropna=False).ngroup().to_numpy()
+
+
+def several(names: str | Sequence[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or ())

@@ -64,18 +64,27 @@ def pool(crowd: Crowd, cell: np.ndarray) -> Hierarchy:
 
 
 def settle(
-    crowd: Crowd, cell: np.ndarray, beliefs: Beliefs, draws: int, tolerance: float
+    crowd: Crowd,
+    cell: np.ndarray,
+    beliefs: Beliefs,
+    draws: int,
+    tolerance: float,
+    known: Moments | None = None,
 ) -> Hierarchy:
-    """Step until no estimate would move by more than `tolerance` standard errors."""
+    """Step until no estimate would move by more than `tolerance` standard errors.
+
+    Moments that are `known` under these beliefs give the first step for nothing.
+    """
     members = [np.flatnonzero(cell == each) for each in range(cell.max() + 1)]
     walks = [_Walk() for _ in members]
     for _ in range(MOST_ROUNDS // 2):
-        found = crowd.map(moments, beliefs, draws)
+        found = known or crowd.map(moments, beliefs, draws)
         now = beliefs.guessing(found.next_centre, found.next_covariance)
-        slopes = [_slope(now.rows(own), Moments(*(x[own] for x in found))) for own in members]
+        slopes = [_slope(now.rows(own), found.rows(own)) for own in members]
         mean, spread = (x[[own[0] for own in members]] for x in (now.mean, now.spread))
         moves = zip(walks, mean, spread, slopes, strict=True)
-        targets = np.array([walk.onward(*here, tolerance) for walk, *here in moves])
+        enough, known = -np.inf if known else tolerance, None
+        targets = np.array([walk.onward(m, s, slope, enough) for walk, m, s, slope in moves])
         if settled := all(walk.done for walk in walks):
             break
         beliefs = now.under(targets[cell, 0], targets[cell, 1])

@@ -62,6 +62,9 @@ class Moments(NamedTuple):
     next_centre: np.ndarray
     next_covariance: np.ndarray
 
+    def rows(self, which: np.ndarray) -> "Moments":
+        return Moments(*(part[which] for part in self))
+
 
 class Sample(NamedTuple):
     z: np.ndarray  # units x coefficients x draws
