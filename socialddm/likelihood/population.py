@@ -86,7 +86,7 @@ class Pooled:
     def population(self) -> pd.DataFrame:
         """A row for each cell and free coefficient."""
         counts, names = self.counts, self.units.space.names
-        rows = [self._row(place, counts[place]) for place in np.ndindex(counts.shape)]
+        rows = [self._row((c, j), counts[c, j]) for c, j in np.ndindex(counts.shape)]
         table = pd.DataFrame(rows, columns=_POPULATION)
         labels = self.cells.iloc[np.repeat(np.arange(len(counts)), len(names))]
         labels = labels.rename(columns={name: f"{name}_level" for name in _POPULATION})
