@@ -117,10 +117,33 @@ def accuracy(people=500):
             )
 
 
+def probes(people=200):
+    """Trials to a posterior sd of 0.1 for choice_bias, a third of the prior's."""
+    experiment = design.SocialProbes(
+        game={"kind": "bernoulli", "means": [0.7, 0.3]},
+        targets="choice_bias",
+        stop_at_sd={"choice_bias": 0.1},
+        max_trials=200,
+    )
+    clock = time.process_time()
+    simulation = design.simulate(experiment, people)
+    trials = simulation.estimates.query("parameter == 'choice_bias'").groupby("method").trial
+    print(
+        f"Social probes: {1000 * (time.process_time() - clock) / trials.sum().sum():.0f} ms a trial"
+    )
+    print(
+        simulation.summary()
+        .loc["choice_bias"]
+        .assign(median=trials.median(), capped=trials.agg(lambda n: (n == 200).mean()))
+    )
+    print(simulation.trials_saved())
+
+
 def main():
     speed()
     if "--accuracy" in sys.argv:
         accuracy()
+        probes()
 
 
 if __name__ == "__main__":

@@ -9,11 +9,13 @@ from socialddm.design.models import (
     psychometric,
     risky_choice,
 )
+from socialddm.design.probes import SocialProbes
 from socialddm.design.session import read_session
 from socialddm.design.simulation import simulate
 
 __all__ = [
     "Experiment",
+    "SocialProbes",
     "cumulative_normal",
     "delay_discounting",
     "design_grid",

@@ -15,7 +15,8 @@ from socialddm.core.draws import derive, named, root
 from socialddm.core.errors import InputError, listed
 from socialddm.design.fields import Array, Fields, plain
 from socialddm.design.information import most_informative
-from socialddm.design.observer import FunctionObserver, Observer, Predict, Trial
+from socialddm.design.function import FunctionObserver, Predict
+from socialddm.design.observer import Observer, Trial
 from socialddm.design.options import Options, response_labels
 from socialddm.design.particles import STATISTICS, Particles, resample
 from socialddm.design.priors import Priors
@@ -78,10 +79,10 @@ class Experiment:
         _check_columns(self._table.names, [])
         self._targets = [names.index(name) for name in self._options.targets or names]
         if not isinstance(predict, Observer):
-            predict = FunctionObserver(predict, names, fixed, response_labels(responses))
+            columns, labels = self._table.columns, response_labels(responses)
+            predict = FunctionObserver(predict, columns, names, fixed, labels)
         self._observer = predict
-        # Asking about every design now shows most faults before anyone sits down.
-        typical = predict.chances([], self._table.columns, self._priors.landmarks())
+        self._identity = {"fixed parameters": fixed} | predict.identity(self._priors.landmarks())
         self.responses = tuple(predict.responses)
 
         file = None if session is None else SessionFile(session)
@@ -89,15 +90,7 @@ class Experiment:
             seed = file.header["seed"] if file and file.header else secrets.randbits(32)
         self._start(seed)
         if file:
-            setup = {
-                "design columns": self._table.names,
-                "number of designs": len(self._table),
-                "responses": predict.responses,
-                "priors": dict(zip(names, self._priors.landmarks(), strict=True)),
-                "fixed parameters": fixed,
-                "mean predictions": typical.mean(1),
-            }
-            file.begin(seed, setup, self._options.model_dump(exclude={"seed"}))
+            file.begin(seed, self._setup(), self._options.model_dump(exclude={"seed"}))
             self._resume(file)
 
     def next_design(self) -> Fields | None:
@@ -112,10 +105,11 @@ class Experiment:
             crowding = self._table.crowding([trial.design for trial in self._past])
             worth /= 1 + self._options.repeat_penalty * crowding
         rows, rng = np.flatnonzero(self._open), self._rng("design")
-        row = most_informative(rows, worth, self._forecast, self._particles, self._targets, rng)
+        forecast = partial(self._observer.chances, self._past)
+        row = most_informative(rows, worth, forecast, self._particles, self._targets, rng)
         return self._table.design(row)
 
-    def record(self, design: Any, response: Any, /, **notes: Any) -> None:
+    def record(self, design: Any, response: Any, **notes: Any) -> None:
         """Learn from a trial, whether or not its design was proposed or is in the table.
 
         A `response` of None is a missed trial. `notes`, such as `rt=0.61`, are kept with it.
@@ -194,8 +188,18 @@ class Experiment:
 
     def _answer(self, design: Fields, truth: Array, rng: np.random.Generator) -> None:
         """Record the response of a simulated person."""
-        response, notes = self._observer.respond(self._past, design, truth, rng)
-        self.record(design, response, **notes)
+        place, notes = self._observer.respond(self._past, design, truth, rng)
+        self.record(design, self.responses[place], **notes)
+
+    def _setup(self) -> dict[str, Any]:
+        """What must be the same for a session to resume."""
+        return {
+            "design columns": self._table.names,
+            "number of designs": len(self._table),
+            "responses": self.responses,
+            "priors": dict(zip(self._priors.names, self._priors.landmarks(), strict=True)),
+            **self._identity,
+        }
 
     def _resume(self, file: SessionFile) -> None:
         labels = {repr(as_saved(label)): label for label in self.responses}
@@ -207,7 +211,7 @@ class Experiment:
                 design = self._table.design(row)
             response = labels.get(repr(line["response"]), line["response"])
             try:
-                Experiment.record(self, design, response, **line["notes"])
+                self.record(design, response, **line["notes"])
             except InputError as error:
                 raise InputError(f"{file.path}, trial {line['trial']}: {error}") from None
         if file.trials:
@@ -224,10 +228,6 @@ class Experiment:
         known = bool(goals) and all(sd[name] <= goal for name, goal in goals.items())
         spent = len(self._past) >= (self._options.max_trials or np.inf)
         return known or spent or not self._open.any()
-
-    def _forecast(self, rows: Array, values: Array) -> Array:
-        designs = {name: column[rows] for name, column in self._table.columns.items()}
-        return self._observer.chances(self._past, designs, values)
 
     def _learned(self, trial: Trial) -> Particles:
         trials = [*self._past, trial]

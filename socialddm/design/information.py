@@ -13,8 +13,8 @@ Forecast = Callable[[Array, Array], Array]
 # Each round judges at most so many designs, with so many cells of so many particles.
 _ROUNDS = ((32_768, 4, 1), (224, 32, 1), (16, 256, 1))
 _ROUNDS_IN_MANY_DIMENSIONS = ((32_768, 8, 1), (512, 64, 1), (32, 512, 1))
-_ROUNDS_WITH_NUISANCE = ((32_768, 4, 4), (1024, 4, 16), (160, 8, 32), (24, 16, 128))
-_BLOCK = 16_384  # predictions at a time, so that they stay in the processor's cache
+_ROUNDS_WITH_NUISANCE = ((32_768, 4, 4), (1024, 4, 16), (128, 8, 32), (16, 16, 128))
+BLOCK = 16_384  # predictions at a time, so that they stay in the processor's cache
 
 
 def most_informative(
@@ -44,7 +44,7 @@ def most_informative(
         if len(rows) <= wanted:
             continue
         values = particles.values.take(_thinned(sample, cells, members, rng), 1)
-        size = _BLOCK // (cells * members)
+        size = BLOCK // (cells * members)
         blocks = [rows[start : start + size] for start in range(0, len(rows), size)]
         gain = np.concatenate([information(forecast(block, values), members) for block in blocks])
         # Where designs tie, as when the particles agree on them all, chance decides.

@@ -14,7 +14,7 @@ from scipy.special import expit, ndtr
 from socialddm.core.errors import InputError, listed, unknown
 from socialddm.design.experiment import Experiment
 from socialddm.design.fields import Array
-from socialddm.design.observer import Predict
+from socialddm.design.function import Predict
 
 T = TypeVar("T")
 

@@ -32,8 +32,13 @@ def read_session(path: str | Path) -> pd.DataFrame:
         {"trial": line["trial"], **line["design"], "response": line["response"], **line["notes"]}
         for line in file.trials
     ]
-    columns = ["trial", *file.header.get("setup", {}).get("design columns", []), "response"]
-    return pd.DataFrame(rows, columns=None if rows else columns)
+    setup = file.header.get("setup", {})
+    columns = ["trial", *setup.get("design columns", []), "response"]
+    table = pd.DataFrame(rows, columns=None if rows else columns)
+    if "participant" in setup:  # social probes, whose record is a trial table
+        table.insert(0, "participant", setup["participant"])
+        return table.rename(columns={"response": "choice"})
+    return table
 
 
 class SessionFile:

@@ -50,6 +50,8 @@ class DesignTable:
             raise InputError(f"A design needs a value for {listed(missing)}, but got {design!r}.")
         found = Fields({name: plain(given[name]) for name in self.names})
         for name, column in self.columns.items():
+            if column.dtype.kind in "iuf" and found[name] is None:
+                found[name] = np.nan
             if column.dtype.kind in "iufb" and not isinstance(found[name], Real):
                 raise InputError(f"A design's {name} must be a number, not {found[name]!r}.")
         return found
