@@ -104,6 +104,24 @@ def speed(people=6):
         )
 
 
+def probe_speed():
+    """No peer has a model with memory, so these are times alone."""
+    models = {
+        "td+choice_feedback+reward_feedback": "AB",
+        "td+ddm+choice_feedback_start": "AB",
+        "td+held_reward_feedback+observation+copy_best": "ABC",
+    }
+    for model, arms in models.items():
+        experiment, rng = design.SocialProbes(model, arms=arms, seed=0), np.random.default_rng(0)
+        clock = [time.process_time()]
+        for _ in range(100):
+            choice, reward, rt = rng.choice(list(arms)), rng.random(), rng.lognormal(0, 0.4)
+            experiment.record(experiment.next_design(), choice, reward, rt=rt)
+            clock.append(time.process_time())
+        times = 1000 * np.diff(clock)
+        print(f"Probes of {model}: {times.mean():.0f} ms a trial (slowest {times.max():.0f})")
+
+
 def accuracy(people=500):
     for penalty in (0, 2):
         experiment = design.delay_discounting(max_trials=TRIALS, repeat_penalty=penalty)
@@ -125,12 +143,8 @@ def probes(people=200):
         stop_at_sd={"choice_bias": 0.1},
         max_trials=200,
     )
-    clock = time.process_time()
     simulation = design.simulate(experiment, people)
     trials = simulation.estimates.query("parameter == 'choice_bias'").groupby("method").trial
-    print(
-        f"Social probes: {1000 * (time.process_time() - clock) / trials.sum().sum():.0f} ms a trial"
-    )
     print(
         simulation.summary()
         .loc["choice_bias"]
@@ -141,6 +155,7 @@ def probes(people=200):
 
 def main():
     speed()
+    probe_speed()
     if "--accuracy" in sys.argv:
         accuracy()
         probes()

@@ -14,8 +14,8 @@ from socialddm.core.compiled import logger
 from socialddm.core.draws import derive, named, root
 from socialddm.core.errors import InputError, listed
 from socialddm.design.fields import Array, Fields, plain
-from socialddm.design.information import most_informative
 from socialddm.design.function import FunctionObserver, Predict
+from socialddm.design.information import most_informative
 from socialddm.design.observer import Observer, Trial
 from socialddm.design.options import Options, response_labels
 from socialddm.design.particles import STATISTICS, Particles, resample

@@ -20,6 +20,7 @@ from socialddm.rules.model import Model
 from socialddm.rules.state import MISSED
 
 _TIMES = 8  # at which a timed model's density is judged, to choose a display
+_FINE_TIMES = 2000  # among which a simulated person's time is drawn
 
 
 class Learner(Observer):
@@ -37,6 +38,7 @@ class Learner(Observer):
     ) -> None:
         self.model, self.responses, self.longest_rt = model, arms, longest_rt
         self._displays, self._free, self._fixed = displays, free, fixed
+        self._arms = pd.CategoricalDtype(arms)
         sample = {"trial": range(len(arms)), "choice": pd.Categorical(arms, arms), "rt": 1.0}
         problem = Problem(pd.DataFrame(sample).assign(reward=1.0), model, Options(upper=arms[0]))
         self._terms = [term.name for term in problem.terms]
@@ -62,8 +64,11 @@ class Learner(Observer):
     def respond(
         self, past: Sequence[Trial], design: Any, truth: Array, rng: np.random.Generator
     ) -> tuple[int, dict[str, Any]]:
-        rows, steps = self._rows(past, columns_of([design])), 2000 if self.model.timed else 1
-        chances = self._chances(rows[:-1], rows[-1:], truth, steps).ravel()
+        found = np.all([column == design[name] for name, column in self._displays.items()], 0)
+        rows = self._coded(past) if found.any() else self._rows(past, columns_of([design]))
+        steps = _FINE_TIMES if self.model.timed else 1
+        display = rows[[len(past) + found.argmax()]]
+        chances = self._chances(rows[: len(past)], display, truth, steps).ravel()
         choice, step = divmod(rng.choice(len(chances), p=chances), steps)
         return choice, {"rt": self._times(steps)[step]} if self.model.timed else {}
 
@@ -141,14 +146,14 @@ class Learner(Observer):
         return rows
 
     def _labelled(self, places: Any) -> pd.Categorical:
-        return pd.Categorical.from_codes(places, self.responses, validate=False)
+        return pd.Categorical.from_codes(places, dtype=self._arms, validate=False)
 
     def _read(self, rows: Array) -> Array:
         """What the model reads of each row. Displays that agree in it are one to the model."""
         fields = [
             records[name].reshape(len(rows), -1)
             for records in (rows, rows["arms"])
-            for name in sorted(self.model.reads.intersection(records.dtype.names) - {"arms"})
+            for name in sorted(self.model.reads.intersection(records.dtype.names or ()) - {"arms"})
         ]
         return np.nan_to_num(np.hstack(fields, dtype=float))
 

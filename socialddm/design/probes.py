@@ -1,5 +1,6 @@
 """Social probes: show whatever of the others tells most about how this person is swayed."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -100,15 +101,15 @@ class SocialProbes(Experiment):
             reward = None
         elif not is_number(reward) and (reward is not None or model.learns or model.needs.rewards):
             raise InputError(f"record needs the reward that was paid, as a number, not {reward!r}.")
-        elif model.timed and not (is_number(rt := notes.get("rt")) and rt > 0):
-            raise InputError(f"{model.name} needs the time in seconds, as in rt=0.61, not {rt!r}.")
+        elif model.timed and not (is_number(rt := notes.get("rt", math.nan)) and rt > 0):
+            raise InputError(f"{model.name} needs the time in seconds, above 0, as in rt=0.61.")
         super().record(
             design, response, reward=reward if reward is None else float(reward), **notes
         )
 
     @property
     def trials(self) -> pd.DataFrame:
-        """The trial table, which `socialddm.fit` reads. A row holds the display before its choice."""
+        """The trial table, which `fit` reads. A row holds the display before its choice."""
         table = super().trials.rename(columns={"response": "choice"})
         for name in table.filter(regex=r"^choice$|^seen_choice_\d+$"):
             table[name] = pd.Categorical(table[name], self.responses)
@@ -121,7 +122,7 @@ class SocialProbes(Experiment):
     def _answer(self, design: Fields, truth: Array, rng: np.random.Generator) -> None:
         if (game := self._game) is None:
             raise InputError(
-                'Simulated people must be paid: give the probes a game, such as game="converging_gaussians".'
+                'To pay simulated people, give the probes a game, such as "matching_shoulders".'
             )
         choice, notes = self._learner.respond(self._past, design, truth, rng)
         key, trial = named(root(self.seed), "game"), len(self._past)

@@ -149,7 +149,7 @@ def _close(a: Any, b: Any) -> bool:
     if isinstance(a, list) and isinstance(b, list):
         return len(a) == len(b) and all(map(_close, a, b))
     if float in (type(a), type(b)) and {type(a), type(b)} <= {int, float}:
-        return math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-12) or (a != a and b != b)
+        return math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-12)
     return bool(a == b)
 
 
@@ -165,4 +165,6 @@ def _dumps(value: Any) -> str:
             return item.tolist()
         return getattr(item, "__name__", None) or str(item)
 
-    return json.dumps(value, default=other)
+    # JSON has no NaN, and other programs would refuse the line.
+    constants = {"NaN": None, "Infinity": math.inf, "-Infinity": -math.inf}
+    return json.dumps(json.loads(json.dumps(value, default=other), parse_constant=constants.get))

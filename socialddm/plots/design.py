@@ -22,12 +22,12 @@ def posterior(
         ax.set(xlim=_span(draws[x]), ylim=_span(draws[y]), ylabel=literal(y))
     else:
         estimate = experiment.summary().loc[x]
-        counts, edges = np.histogram(draws[x], 40, _span(draws[x]))
+        counts, edges = np.histogram(draws[x], 30, _span(draws[x]))
         ax.stairs(counts / len(draws) / np.diff(edges), edges, fill=True, color=BLUE, alpha=0.75)
         ax.axvspan(estimate.low, estimate.high, color=GREY, alpha=0.15, lw=0, label="95% interval")
         ax.axvline(estimate["mean"], color=BLACK, label="mean")
         ax.set_ylabel("Posterior density")
-        ax.legend(frameon=False)
+        ax.legend(framealpha=0.9, edgecolor="none")
     ax.set_xlabel(literal(x))
     return ax
 

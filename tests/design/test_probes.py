@@ -75,7 +75,7 @@ def test_a_timed_model_learns_from_times():
         "lapse": 0,
     }
     probes = SocialProbes(model, priors={"start_bias": prior}, fixed=fixed, seed=0)
-    with pytest.raises(InputError, match="rt=0.61"):
+    with pytest.raises(InputError, match="in seconds"):
         probes.record(probes.next_design(), "A", reward=1)
     play(probes, 30)
     assert_agrees_with_the_likelihood(
