@@ -62,6 +62,8 @@ class SocialProbes(Experiment):
         rule = Model(model)
         if not rule.social_parts:
             raise InputError(f"{rule.name} ignores other people. Try {rule.name}+choice_feedback.")
+        if "responses" in options:
+            raise InputError("The responses to probes are the arms. Name them with arms=.")
         self._game = None if game is None else as_game(game)
         self._participant = participant
         arms = response_labels(arms) or (self._game.arms if self._game else ["A", "B"])

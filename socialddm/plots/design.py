@@ -1,11 +1,12 @@
 """Figures of an adaptive experiment: what it has learned, how fast, and what it asked."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 from socialddm.core.errors import InputError, unknown
-from socialddm.design import Experiment
+from socialddm.design import Experiment, SocialProbes
 from socialddm.design.simulation import Simulation
 from socialddm.plots.style import BLACK, BLUE, GREY, axes, colours, literal
 
@@ -58,6 +59,9 @@ def designs(
 ) -> Axes:
     """The designs shown and their responses: one variable by trial, or two together."""
     candidates, trials = experiment.designs, experiment.trials
+    if isinstance(experiment, SocialProbes):
+        summary, trials = _shown(experiment)
+        y = y if x or y else summary
     varying = [name for name in candidates if candidates[name].nunique() > 1] or list(candidates)
     if x is None and y is None and len(varying) > 1:
         x, y = varying[:2]
@@ -89,8 +93,10 @@ def designs(
     ax.set(xlabel="Trial" if x == "trial" else literal(x), ylabel=literal(y))
     if x == "trial":
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    if trials[y].dtype.kind in "iu" and ax.get_yscale() == "linear":
+        ax.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     if len(trials):
-        ax.legend(title="Response", framealpha=0.9, edgecolor="none")
+        ax.legend(title="Response", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 
@@ -114,6 +120,17 @@ def comparison(
         minor_formatter=NullFormatter(),
     )
     return _by_trial(ax)
+
+
+def _shown(probes: SocialProbes) -> tuple[str, pd.DataFrame]:
+    """The trials, with a column that sums up each display, and that column's name."""
+    trials, first = probes.trials.rename(columns={"choice": "response"}), probes.responses[0]
+    choices, rewards = (trials.filter(like=f"seen_{what}_") for what in ("choice", "reward"))
+    if len(choices.columns):
+        name, values = f"Others shown choosing {first}", (choices == first).sum(axis=1)
+    else:
+        name, values = "Best reward shown", rewards.max(axis=1)
+    return name, trials.assign(**{name: values})
 
 
 def _name(what: str, name: str | None, known: list[str]) -> str:

@@ -4,12 +4,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy import stats
 from scipy.special import entr, softmax
 
 import socialddm
 from socialddm import InputError, rules
 from socialddm.design import SocialProbes, read_session, simulate
+from socialddm.plots import design as plots
 
 MODEL = "td+choice_feedback+reward_feedback"
 KNOWN = {"learning_rate": 0.3, "inverse_temperature": 5.0, "initial_value": 0.5}
@@ -132,6 +134,12 @@ def test_a_session_resumes_and_its_record_is_a_trial_table(tmp_path):
     assert list(socialddm.fit(whole.trials, MODEL, fixed=KNOWN).estimates.n) == [14]
     with pytest.raises(InputError, match="differs in its participant"):
         SocialProbes(arms=["left", "right"], participant="p8", session=path)
+
+
+def test_the_figure_counts_the_others_shown():
+    probes = SocialProbes(displays={"seen_choice_1": ["A"], "seen_choice_2": ["B"]})
+    dots = plots.designs(play(probes, 3), ax=Figure().subplots()).collections[0].get_offsets()
+    assert dots.tolist() == [[1, 1], [2, 1], [3, 1]]
 
 
 def test_a_file_of_format_1_opens_whole(tmp_path):
