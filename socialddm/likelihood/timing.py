@@ -34,7 +34,12 @@ def code_times(coded: Coded, deadline: float | None, lapses: bool) -> tuple[np.n
     rows, notes = coded.rows, [f"The upper boundary is '{coded.arms[0]}'."]
     answered = rows["choice"] != MISSED
     times = np.where(answered, coded.column("rt"), np.nan)
-    rows["deadline"] = limit = _deadlines(coded, deadline, times)
+    limit = _deadlines(coded, deadline)
+    # No task allows hundreds of times the usual response, but milliseconds look like that.
+    in_milliseconds = np.isfinite(limit) & (limit > max(100, 200 * pd.Series(times).median()))
+    if in_milliseconds.any():
+        notes.append("The deadline is taken to be in milliseconds.")
+    rows["deadline"] = limit = np.where(in_milliseconds, limit / 1000, limit)
     untimed = answered & ~(times > 0)
     times[untimed] = np.nan
     usual = _time_ranges(times, coded.person)
@@ -69,7 +74,9 @@ def time_scales(
     scales: dict[str, tuple[float, Any]] = {"seconds": (0, median.to_numpy())}
     onsets = [term for term in terms if term.kind.unit == "onset"]
     # Without lapses, no response can come before t0. A slope may make room for any.
-    is_firm = not lapses and not any(term.slope for term in onsets)
+    is_sloped = any(term.slope for term in onsets)
+    is_firm = not lapses and not is_sloped
+    share = 0.0 if is_firm else 0.9 if is_sloped else 0.5
     for term in onsets:
         own = times
         if term.covariate is not None and not term.slope:
@@ -79,25 +86,21 @@ def time_scales(
                 f"{term.name} is fixed at {fixed[term.name]:g} s, but the fastest response took "
                 f"{own.min():g} s. Lower it, or leave lapse free."
             )
-        latest = own.groupby(unit).agg("min" if is_firm else "median").fillna(median)
+        latest = own.groupby(unit).quantile(share).fillna(median)
         scales[f"onset of {term.name}"] = (0, latest.to_numpy() * (1 - 1e-6))
     return scales
 
 
-def _deadlines(coded: Coded, deadline: float | None, times: np.ndarray) -> np.ndarray:
+def _deadlines(coded: Coded, deadline: float | None) -> np.ndarray:
     """Each row's deadline, as stated or from a column of that name, or else infinity."""
     if deadline is not None:
         if not (isinstance(deadline, int | float | np.number) and deadline > 0):
             raise InputError(f"The deadline is a number of seconds above 0, not {deadline!r}.")
-        stated = np.full(len(times), float(deadline))
-    elif "deadline" in coded.trials and pd.api.types.is_numeric_dtype(coded.trials["deadline"]):
+        return np.full(len(coded.rows), float(deadline))
+    if "deadline" in coded.trials and coded.trials["deadline"].dtype.kind in "iuf":
         stated = coded.column("deadline")
-    else:
-        return np.full(len(times), np.inf)
-    stated = np.where(stated > 0, stated, np.inf)
-    # No task allows hundreds of times the usual response, but milliseconds look like that.
-    in_milliseconds = stated > max(100, 200 * pd.Series(times).median())
-    return np.where(in_milliseconds, stated / 1000, stated)
+        return np.where(stated > 0, stated, np.inf)
+    return np.full(len(coded.rows), np.inf)
 
 
 def _time_ranges(times: np.ndarray, person: np.ndarray) -> np.ndarray:
@@ -106,4 +109,4 @@ def _time_ranges(times: np.ndarray, person: np.ndarray) -> np.ndarray:
     for _ in range(3):
         slow = kept.groupby(person).quantile(_RANGE_QUANTILE, "lower").to_numpy()[person]
         kept = kept.where(kept <= _STRAY * _RANGE_FACTOR * slow)
-    return np.nan_to_num(_RANGE_FACTOR * slow, nan=np.inf).clip(max=1e6)
+    return np.nan_to_num(_RANGE_FACTOR * slow, nan=1.0)
