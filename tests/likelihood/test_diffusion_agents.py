@@ -45,7 +45,9 @@ def test_feedback_on_the_drift_is_recovered_with_a_response_window(lapse):
 
 def test_from_the_middle_choices_are_a_softmax_with_gain_ka():
     trials = run("td+choice_feedback+ddm", FOLLOWER).trials
-    timed = socialddm.fit(trials, "td+choice_feedback+ddm", pooling="complete", fixed=FOLLOWER | {"lapse": 0})  # fmt: skip
+    timed = socialddm.fit(
+        trials, "td+choice_feedback+ddm", pooling="complete", fixed=FOLLOWER | {"lapse": 0}
+    )
     same = {name: FOLLOWER[name] for name in ("learning_rate", "initial_value", "choice_bias")}
     same["inverse_temperature"] = FOLLOWER["drift_scale"] * FOLLOWER["a"]
     untimed = socialddm.fit(trials, "td+choice_feedback", pooling="complete", fixed=same)
@@ -76,7 +78,7 @@ def test_feedback_on_the_start_is_recovered():
 
 def test_agents_start_between_the_bounds():
     model, wide = "td+choice_feedback+ddm", FOLLOWER | {"sz": 0.5}
-    with pytest.raises(InputError, match="at most 0.4"):
+    with pytest.raises(InputError, match=r"at most 0\.4"):
         run(model, wide | {"z": 0.2})
     agents = run(model, wide | {"z": {"distribution": "uniform", "loc": 0.1, "scale": 0.4}}).agents
     assert agents.sz.min() < 0.5

@@ -145,7 +145,7 @@ def test_without_lapses_a_stray_response_pins_t0_but_stalls_nothing():
     found = fitted(trials, fixed=CLEAN)
     assert found.t0 < 0.005
     assert np.isfinite(found.log_likelihood)
-    with pytest.raises(InputError, match="fastest response took 0.005"):
+    with pytest.raises(InputError, match=r"fastest response took 0\.005"):
         fitted(trials, fixed=CLEAN | {"t0": 0.3})
 
 
@@ -189,9 +189,9 @@ def test_the_range_of_starts_is_reported_as_it_took_effect():
 
 def test_an_impossible_range_of_starts_is_refused():
     trials, wrong = ddm.simulate(20, **TRUE, seed=1), {"z": 0.2, "sz": 0.5}
-    with pytest.raises(InputError, match="at most 0.4"):
+    with pytest.raises(InputError, match=r"at most 0\.4"):
         fitted(trials, fixed=wrong)
-    with pytest.raises(InputError, match="at most 0.4"):
+    with pytest.raises(InputError, match=r"at most 0\.4"):
         socialddm.log_likelihood(trials, "ddm", **TRUE, **wrong)
 
 
