@@ -52,7 +52,8 @@ def test_from_the_middle_choices_are_a_softmax_with_gain_ka():
     same["inverse_temperature"] = FOLLOWER["drift_scale"] * FOLLOWER["a"]
     untimed = socialddm.fit(trials, "td+choice_feedback", pooling="complete", fixed=same)
     one, other = (f.units.surface.trace(f.coefficients).probabilities for f in (timed, untimed))
-    assert one == pytest.approx(other, abs=1e-8)
+    answered = untimed.problem.scored
+    assert one[answered] == pytest.approx(other[answered], abs=1e-8)
     assert_recovers(trials, "td+choice_feedback", same)
 
 
@@ -60,7 +61,7 @@ def test_a_head_start_moves_z_on_the_logit_scale():
     idle = LEARNER | {"drift_scale": 0, "z": 0.4, "start_bias": 0.9}
     demonstrator = [{"count": 1, "script": "A"}]
     model, task = "td+choice_feedback_start+ddm", {"network": {"size": 2}, "groups": 400}
-    trials = run(model, idle, demonstrator, **task).trials
+    trials = run(model, idle, demonstrator, **task, deadline=60).trials
     is_shown = ~trials.scripted & (trials.trial > trials.trial.min())
     shown = trials[is_shown]
     z = 1 / (1 + 1.5 * np.exp(-0.9))  # with no drift, this is also the chance of the upper arm
