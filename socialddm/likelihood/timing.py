@@ -16,6 +16,9 @@ from socialddm.rules.state import MISSED
 # real responses from the slow tail, and a longer one leaves slow lapses in it.
 _RANGE_QUANTILE, _RANGE_FACTOR = 0.9, 3.0
 _STRAY = 10.0  # ranges, beyond which a response is set aside
+# So is one this many times faster than the person's fast responses, such as a key held down. As a
+# lapse, it would make the fit expect others among the real responses.
+_FAST_QUANTILE, _TOO_FAST = 0.1, 15.0
 
 
 def lapses_absent(model: Model, values: Mapping[str, Any]) -> dict[str, float]:
@@ -43,7 +46,8 @@ def code_times(coded: Coded, deadline: float | None, lapses: bool) -> tuple[np.n
     untimed = answered & ~(times > 0)
     times[untimed] = np.nan
     usual = _time_ranges(times, coded.person)
-    stray = lapses & (times > _STRAY * usual)
+    fast = pd.Series(times).groupby(coded.person).quantile(_FAST_QUANTILE).to_numpy()[coded.person]
+    stray = lapses & ((times > _STRAY * usual) | (times < fast / _TOO_FAST))
     rows["rt"], rows["time_range"] = np.where(stray, np.nan, times), np.minimum(usual, limit)
 
     missed = ~answered & ~coded.absent
@@ -52,7 +56,7 @@ def code_times(coded: Coded, deadline: float | None, lapses: bool) -> tuple[np.n
         (censored, "Missed trials counted as slower than the deadline"),
         (missed & ~censored, "Missed trials not scored, as no deadline is stated"),
         (untimed, "Choices not scored, as they have no time above 0"),
-        (stray, "Responses set aside as far slower than the rest of that person's"),
+        (stray, "Responses set aside as far faster or slower than the rest of that person's"),
         (~stray & (times > limit), "Responses after the deadline, scored at their own times"),
     ):
         if mask.any():

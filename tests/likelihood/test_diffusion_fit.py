@@ -73,6 +73,13 @@ def test_stray_responses_leave_the_estimates_within_a_standard_error(seed):
         assert abs(found[name] - base[name]) < base[f"{name}_se"], name
 
 
+def test_fast_guesses_are_lapses():
+    clean = ddm.simulate(500, **TRUE, seed=1)
+    found = fitted(with_more(clean, np.linspace(0.1, 0.2, 10), ["upper", "lower"] * 5))
+    assert found.n == 510
+    assert_recovers(found, TRUE | {"lapse": 10 / 510})
+
+
 def test_a_response_of_twenty_minutes_makes_no_difference(lexical):
     person = lexical.query("id == 2")
     assert person.rt.max() > 1000
