@@ -36,7 +36,7 @@ def maximise_timed(objective: Objective, units: int, space: Space, effort: Effor
     peak = _climb_from(objective, np.stack(starts, axis=1), ~varies)
     for _ in range(_MOST_HOPS):
         before = peak.height
-        for column in np.flatnonzero(names == "t0"):
+        for column in np.flatnonzero(names == "t0").tolist():
             peak = _higher(peak, _climb_from(objective, _hops(peak, names, column), ~varies))
         if not (peak.height > before + 1e-6).any():
             break
