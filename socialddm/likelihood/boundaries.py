@@ -44,7 +44,7 @@ def code_stimulus(coded: Coded, effects: Sequence[Effect]) -> list[str]:
     """Set each row's sign of the drift, and say how."""
     trials, upper = coded.trials, coded.arms[0]
     coded.rows["stimulus"] = 1.0
-    if "stimulus" not in trials:
+    if "stimulus" not in trials or trials["stimulus"].isna().all():
         return [f"No stimulus flips the drift: a positive v is toward '{upper}'."]
     codes, levels = pd.factorize(trials["stimulus"], sort=True)
     codes = codes[coded.source]

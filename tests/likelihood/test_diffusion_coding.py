@@ -49,6 +49,7 @@ CODINGS = {
         table(choice=words(RIGHT, "correct", "error"), stimulus=words(SHOWN)),
         "does not flip",
     ),
+    "blank": (table(correct=RIGHT, stimulus=np.nan), "No stimulus"),
     "accuracy and items": (table(correct=RIGHT, stimulus=np.arange(N)), "does not flip"),
 }
 
