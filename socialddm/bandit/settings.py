@@ -19,6 +19,7 @@ MOST_TRIALS = 1_000_000
 _LAPSE_SECONDS = 3.0  # the span of simulated lapses, when there is no deadline
 
 Feedback = Literal["none", "choice", "reward", "both"]
+Cohorts = Annotated[list[Cohort], BeforeValidator(lambda x: [x] if isinstance(x, Mapping) else x)]
 Deadline = Annotated[
     Annotated[float, Field(gt=0)] | None,
     BeforeValidator(lambda value: None if value in (False, "none", np.inf) else value),
@@ -33,9 +34,7 @@ class BanditSettings(Settings):
     )
     feedback: Feedback = "both"
     network: Network = Network()
-    agents: Annotated[
-        list[Cohort], BeforeValidator(lambda x: [x] if isinstance(x, Mapping) else x)
-    ] = Field(min_length=1)
+    agents: Cohorts = Field(min_length=1)
     initial_allocation: float = Field(default=0.5, ge=0, le=1)
     deadline: Deadline = 2.0  # in seconds; it binds only agents whose choices are timed
     block: int = Field(default=1, ge=1)  # another block is the same agents, with fresh luck

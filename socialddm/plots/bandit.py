@@ -1,4 +1,7 @@
-"""Figures of bandit games, and of the results of bandit scenarios."""
+"""Figures of bandit games, and of the results of bandit scenarios.
+
+A figure of a result has a line for each condition. Keywords, such as `feedback="both"`, pick some.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from socialddm.bandit.games import CurveGame, as_game
-from socialddm.core.errors import InputError
+from socialddm.core.errors import InputError, unknown
 from socialddm.plots.style import BLACK, BLUE, GREY, ORANGE, axes, colours, literal
 
 
@@ -38,10 +41,10 @@ def reward_curves(game: Any, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def reward_over_time(result: Any, ax: Axes | None = None) -> Axes:
+def reward_over_time(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     """Mean reward on each trial, with a 95% interval over groups."""
     ax = axes(ax)
-    for _, rows, line in _conditions(result, "by_trial"):
+    for _, rows, line in _lines(result, only, "by_trial"):
         ax.plot(rows.trial, rows.reward, **line)
         ax.fill_between(
             rows.trial, rows.reward_low, rows.reward_high, color=line["color"], alpha=0.2, lw=0
@@ -49,11 +52,11 @@ def reward_over_time(result: Any, ax: Axes | None = None) -> Axes:
     return _labelled(ax, "Trial", "Mean reward")
 
 
-def choices_over_time(result: Any, ax: Axes | None = None) -> Axes:
+def choices_over_time(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     """The share of agents who chose each arm on each trial."""
     ax, dashes = axes(ax), ("-", "--", ":", "-.")
-    for number, (settings, rows, line) in enumerate(_conditions(result, "by_trial")):
-        arms = settings.game.arms
+    for number, (game, rows, line) in enumerate(_lines(result, only, "by_trial")):
+        arms = game.arms
         for arm, colour in zip(arms, colours(len(arms)), strict=True):
             label = ", ".join(filter(None, [literal(arm), line["label"]]))
             ax.plot(
@@ -62,42 +65,42 @@ def choices_over_time(result: Any, ax: Axes | None = None) -> Axes:
     return _labelled(ax, "Trial", "Share of choices", shares=True)
 
 
-def allocations(result: Any, ax: Axes | None = None) -> Axes:
+def allocations(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     """The distribution of allocations over agents and trials, with its variance."""
     ax = axes(ax)
-    for settings, rows, line in _conditions(result, "allocations"):
+    for game, rows, line in _lines(result, only, "allocations"):
         y, share = rows.allocation, rows.share_of_trials
         variance = share @ (y - share @ y) ** 2
         label = f"{line['label'] or ''} (variance {variance:.4f})".strip()
         ax.plot(y, share, marker="o", ms=3, color=line["color"], label=label)
-        ax.set_xlabel(_allocation_label(settings.game))
+        ax.set_xlabel(_allocation_label(game))
     return _labelled(ax, ax.get_xlabel(), "Share of trials", shares=True)
 
 
-def explorers(result: Any, ax: Axes | None = None) -> Axes:
+def explorers(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     """Where agents settle, between the matching point that traps them and the optimum."""
     ax, marked = axes(ax), set()
-    for settings, rows, line in _conditions(result, "allocations"):
+    for game, rows, line in _lines(result, only, "allocations"):
         ax.plot(rows.allocation, rows.share_of_agents, drawstyle="steps-mid", lw=2, **line)
-        if settings.game.trap is not None:
-            marked |= {(settings.game.trap, "exploiters"), (settings.game.optima[0], "explorers")}
+        if game.trap is not None:
+            marked |= {(game.trap, "exploiters"), (game.optima[0], "explorers")}
     for place, label in sorted(marked):
         ax.axvline(place, color=GREY, ls=":", zorder=0)
         ax.text(place, 1.01, label, color=GREY, ha="center", transform=ax.get_xaxis_transform())
     return _labelled(ax, "An agent's mean allocation", "Share of agents", shares=True)
 
 
-def found_optimum(result: Any, ax: Axes | None = None) -> Axes:
+def found_optimum(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     """The share of agents who have found the optimum, by trial."""
     ax = axes(ax)
-    for _, rows, line in _conditions(result, "by_trial", "found_optimum"):
+    for _, rows, line in _lines(result, only, "by_trial", "found_optimum"):
         ax.plot(rows.trial, rows.found_optimum, lw=2, **line)
     return _labelled(ax, "Trial", "Agents who have found the optimum", shares=True)
 
 
-def finders(result: Any, ax: Axes | None = None) -> Axes:
+def finders(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     """How many in each group found the optimum."""
-    ax, conditions = axes(ax), list(_conditions(result, "finders"))
+    ax, conditions = axes(ax), list(_lines(result, only, "finders"))
     width = 0.8 / len(conditions)
     for number, (_, rows, line) in enumerate(conditions):
         rows = rows[rows.share > 0]
@@ -123,18 +126,32 @@ def network(graph: nx.Graph, ax: Axes | None = None, colour: Any = BLUE) -> Axes
     return ax
 
 
-def _conditions(
-    result: Any, table: str, column: str = "condition"
+def _lines(
+    result: Any, only: dict[str, Any], table: str, column: str = "condition"
 ) -> Iterator[tuple[Any, pd.DataFrame, dict[str, Any]]]:
-    """Each condition's settings, its rows of a table, and its label and colour."""
-    rows, many = getattr(result, table, None), len(result.conditions) > 1
-    if rows is None or (column != "condition" and column not in rows):
+    """For each condition, or cell of an experiment: its game, its rows, and a label and colour."""
+    if not hasattr(result, "about"):
+        raise InputError("Give this figure the whole result of a run, not one of its tables.")
+    rows = getattr(result, table, None)
+    if rows is None or column not in rows:
         raise InputError("This figure needs the result of a history-dependent bandit game.")
-    for condition, colour in zip(result.conditions, colours(len(result.conditions)), strict=True):
-        own = rows[rows.condition == condition.label] if many else rows
-        line = {"color": colour, "label": literal(condition.label) if many else None}
-        if len(own):
-            yield condition.kind, own, line
+    rows = rows[rows[column].notna()]
+    for key, value in only.items():
+        if key not in rows:
+            raise unknown("column", key, rows.columns)
+        if not (rows[key] == value).any():
+            raise unknown(key, value, rows[key].unique())
+        rows = rows[rows[key] == value]
+    keys = ["condition", *result.about["cells"]]
+    varied = [key for key in keys if rows[key].nunique() > 1]
+    kinds = {condition.label: condition.kind for condition in result.conditions}
+    lines = rows.groupby(keys, sort=False, observed=True)
+    for (_, own), colour in zip(lines, colours(lines.ngroups), strict=True):
+        first = own.iloc[0]
+        kind = kinds[first.condition]
+        game = {g.title: g for g in kind.games}[first.game] if "game" in keys else kind.game
+        words = [first[key] if key == "condition" else f"{key}={first[key]}" for key in varied]
+        yield game, own, {"color": colour, "label": literal(", ".join(words)) or None}
 
 
 def _allocation_label(game: Any) -> str:

@@ -25,6 +25,7 @@ class Kind(Settings):
 
     unit: ClassVar[str]  # the column that numbers the units in every table: "group", "run", ...
     headline: ClassVar[tuple[str, ...]]  # the summary's measures to print and to plot over a sweep
+    cells: ClassVar[tuple[str, ...]] = ()  # the columns that split a condition's summary, if any
 
     @property
     @abstractmethod
@@ -47,7 +48,7 @@ class Kind(Settings):
 
     @abstractmethod
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-        """Small tables from the summed tallies. `summary` is among them and has one row."""
+        """Small tables from the summed tallies. `summary` is among them: a row for each cell."""
 
     @classmethod
     @abstractmethod

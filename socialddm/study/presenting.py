@@ -31,7 +31,9 @@ def extent(result: "Result") -> str:
 def overview(result: "Result") -> pd.DataFrame:
     """Each condition's headline measures, with the margins of their 95% intervals, as text."""
     summary = result.summary
-    columns = {"condition": summary["condition"].astype(str).tolist()}
+    cells = result.about["cells"]
+    keys = cells if cells and len(result.about["conditions"]) == 1 else ["condition", *cells]
+    columns = {key: summary[key].astype(str).tolist() for key in keys}
     for name in _headline(result):
         ends = (summary.get(f"{name}_{end}", summary[name]) for end in ("low", "high"))
         columns[name] = list(map(_with_margin, summary[name], *ends))
@@ -63,15 +65,17 @@ def page(result: "Result") -> str:
 
 
 def _sweep_panels(result: "Result") -> Iterator[Panel]:
-    conditions = result.conditions
-    if len(conditions) == 1:
+    if len(result.conditions) == 1:
         return
+    by_label = {condition.label: condition for condition in result.conditions}
+    conditions = [by_label[label] for label in result.summary["condition"]]
     # The swept values come from the conditions, as a measure may have the name of a key.
     levels = {
         f"{key} as set" if key in _headline(result) else key: [c.values[key] for c in conditions]
         for key in result.about["swept"]
     }
     levels["condition"] = [condition.name for condition in conditions]
+    levels |= {key: result.summary[key].tolist() for key in reversed(result.about["cells"])}
     keys = [key for key, values in levels.items() if len(set(values)) > 1]
     for measure in _headline(result):
         if not keys or result.summary[measure].nunique() < 2:

@@ -40,6 +40,7 @@ def record(scenario: Scenario, engine: Engine) -> dict[str, Any]:
         "seed": conditions[0]["settings"].get("seed"),
         "unit": kinds[0].unit,
         "headline": list(dict.fromkeys(measure for kind in kinds for measure in kind.headline)),
+        "cells": list(kinds[0].cells),
         "swept": list(scenario.swept),
         "folder": str(scenario.folder),
         "inputs": _inputs(conditions, scenario.folder),

@@ -10,6 +10,7 @@ KINDS = {
     "bandit": ("bandit", "Bandit"),
     "deciding": ("social_foraging", "Deciding"),
     "diffusion": ("diffusion", "Diffusion"),
+    "experiment": ("experiment", "Experiment"),
     "feeding": ("feeding", "Feeding"),
     "leaving": ("social_foraging", "Leaving"),
     "producers": ("social_foraging", "Producers"),

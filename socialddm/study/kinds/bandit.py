@@ -51,7 +51,7 @@ class Bandit(BanditSettings, Kind):
             {"trials": size * self.trials} if self.record == "trials" else {}
         )
 
-    def simulate(self, units: range, engine: Engine) -> Batch:
+    def simulate(self, units: range | np.ndarray, engine: Engine) -> Batch:
         record = recorded(self, np.asarray(units), engine)
         measures = Measures(record)
         tables = {"agents": measures.agents().copy}
