@@ -15,6 +15,7 @@ _HOMES = {
     "log_likelihood": "likelihood.fitting",
     "read_trials": "likelihood.reading",
     "predictive_check": "likelihood.predictive",
+    "recover": "study.recovery",
     "run": "study.running",
     "signal_test": "likelihood.signals",
     "simulate_fit": "likelihood.predictive",

@@ -86,14 +86,21 @@ def has_own_schedules(coded: Coded, circle: np.ndarray, peers: np.ndarray, alone
     return bool(products.sum() > 2.5 * np.linalg.norm(products) + 1e-9 * (pay @ pay))
 
 
-def shares_luck(coded: Coded) -> bool:
-    """Whether an arm's reward changes from trial to trial, yet is the same for a whole group."""
+def shares_luck(coded: Coded, peers: np.ndarray) -> bool:
+    """Whether an arm pays a whole group the same, and that varies over both trials and groups.
+
+    So it is with a schedule for each group that fixes every payment, and with crowded patches.
+    """
     paid = np.isfinite(coded.rows["pay"])
-    pay, arm = coded.rows["pay"][paid], joined(coded.block, coded.group, coded.rows["choice"])[paid]
-    at_once = joined(arm, coded.trial[paid])
-    company = np.bincount(at_once)[at_once] > 1
-    within, overall = (np.square(_residuals(pay, cell)[company]).sum() for cell in (at_once, arm))
-    return bool(within < 0.01 * overall and overall > 1e-12 * (pay @ pay))
+    pay, arm = coded.rows["pay"][paid], coded.rows["choice"][paid]
+    group = joined(coded.block[paid], coded.group[paid], arm)
+    meeting = joined(group, coded.trial[paid])
+    company = np.bincount(meeting)[meeting] > 1
+    within, *across = (
+        np.square(_residuals(pay, cell)[company]).sum()
+        for cell in (meeting, group, joined(peers[paid], arm))
+    )
+    return bool(within + 1e-12 * (pay @ pay) < 0.01 * min(across))
 
 
 def _residuals(values: np.ndarray, cell: np.ndarray) -> np.ndarray:

@@ -50,7 +50,7 @@ class Shuffler:
         peers = joined(strata.of_person[coded.person], strata.slot[self.run])
         at_once = joined(peers, self.step)
         self.swaps_trials = has_own_schedules(coded, together, at_once, self.swaps_displays)
-        self.is_hopeless = self.swaps_trials and shares_luck(coded)
+        self.is_hopeless = shares_luck(coded, at_once)
         # Rows that have company in every shuffle.
         self.comparable = self.swaps_trials | (self.step < _each(self.length, peers, "min"))
         widths = _each(self.length, peers, "max")[coded.first]

@@ -5,6 +5,11 @@ from typing import Any
 
 # Each public name and its module, which loads on first use.
 _HOMES = {
+    "confusion": "checks",
+    "power": "checks",
+    "predicted": "checks",
+    "recovered": "checks",
+    "social_gains": "checks",
     "accuracy_by_order": "social_foraging",
     "allocations": "bandit",
     "angles": "search",

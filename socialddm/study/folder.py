@@ -55,15 +55,7 @@ class Folder:
     ) -> Self:
         """An unfinished folder for those tables, whose manifest also says `about`."""
         with writing(path):
-            old = cls.open(path) if (path / MANIFEST).exists() else cls(path, {"files": []})
-            if "program" in old.manifest and not overwrite:
-                resume = "" if old.manifest.get("finished") else ", finish the run with --resume"
-                raise InputError(
-                    f"{path} already holds results. Choose another folder{resume}, "
-                    "or replace them with --overwrite (in Python, overwrite=True)."
-                )
-            for name in [REPORT, *(f"{t}.{form}" for t in tables for form in ("csv", "parquet"))]:
-                old._refuse_foreign(name)
+            old = cls.vacant(path, tables, overwrite)
             path.mkdir(parents=True, exist_ok=True)
             if old.manifest["files"]:
                 old.update(finished=False)
@@ -80,6 +72,20 @@ class Folder:
                 (path / MANIFEST).unlink()
                 raise
         return folder
+
+    @classmethod
+    def vacant(cls, path: Path, tables: Iterable[str], overwrite: bool) -> Self:
+        """What is at the path now, untouched, provided that those tables may be written there."""
+        old = cls.open(path) if (path / MANIFEST).exists() else cls(path, {"files": []})
+        if "program" in old.manifest and not overwrite:
+            resume = "" if old.manifest.get("finished") else ", finish the run with --resume"
+            raise InputError(
+                f"{path} already holds results. Choose another folder{resume}, "
+                "or replace them with --overwrite (in Python, overwrite=True)."
+            )
+        for name in [REPORT, *(f"{t}.{form}" for t in tables for form in ("csv", "parquet"))]:
+            old._refuse_foreign(name)
+        return old
 
     def update(self, **entries: Any) -> None:
         """Change the manifest."""

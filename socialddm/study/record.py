@@ -23,11 +23,11 @@ def record(scenario: Scenario, engine: Engine) -> dict[str, Any]:
         {
             "label": condition.label,
             "name": condition.name,
-            "values": _plain(condition.values, "", set()),
+            "values": plain(condition.values, "", set()),
             "units": condition.kind.units,
             "first_unit": condition.first_unit,
-            "given": _plain(given, "", unrecorded),
-            "settings": _plain(condition.kind, "", set()),
+            "given": plain(given, "", unrecorded),
+            "settings": plain(condition.kind, "", set()),
         }
         for condition, given in zip(scenario.conditions, scenario.given, strict=True)
     ]
@@ -104,7 +104,7 @@ def leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
         yield key, node
 
 
-def _plain(value: Any, key: str, unrecorded: set[str]) -> Any:
+def plain(value: Any, key: str, unrecorded: set[str]) -> Any:
     if isinstance(value, BaseModel):
         value = value.model_dump(warnings=False)
     if isinstance(value, np.ndarray | np.generic):
@@ -114,9 +114,9 @@ def _plain(value: Any, key: str, unrecorded: set[str]) -> Any:
     if isinstance(value, str | int | float | None):
         return value
     if isinstance(value, Mapping):
-        return {str(k): _plain(v, f"{key}.{k}".lstrip("."), unrecorded) for k, v in value.items()}
+        return {str(k): plain(v, f"{key}.{k}".lstrip("."), unrecorded) for k, v in value.items()}
     if isinstance(value, list | tuple | range):
-        return [_plain(item, key, unrecorded) for item in value]
+        return [plain(item, key, unrecorded) for item in value]
     unrecorded.add(key)
     return f"<Python object: {getattr(value, '__name__', type(value).__name__)}>"
 

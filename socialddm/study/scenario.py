@@ -53,17 +53,17 @@ def resolve(source: Source, overrides: Mapping[str, Any]) -> Scenario:
     path = locate(source if isinstance(source, str) else Path(source))
     keys = read_toml(path)
     try:
-        return _checked(path.stem, path.absolute().parent, keys, _anchored(overrides))
+        return _checked(path.stem, path.absolute().parent, keys, anchored(overrides))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 
 
-def _anchored(override: Any) -> Any:
+def anchored(override: Any) -> Any:
     """A file named in an override is meant from where the user stands, not from the scenario."""
     if isinstance(override, Mapping):
-        return {key: _anchored(value) for key, value in override.items()}
+        return {key: anchored(value) for key, value in override.items()}
     if isinstance(override, list):
-        return [_anchored(item) for item in override]
+        return [anchored(item) for item in override]
     if isinstance(override, str | Path) and Path(override).suffix and isfile(override):  # noqa: PTH113
         return str(Path(override).absolute())
     return override
