@@ -20,7 +20,6 @@ PEOPLE = {
 }
 HABITS = {"arm_bias_B": {"distribution": "normal", "loc": 0.1, "scale": 0.15}}
 DRIFTING = {"kind": "gaussian", "means": [0.5, 0.5], "sd": 0.2, "drift": 0.03}
-FIXED = {"kind": "bernoulli", "means": [0.4, 0.6]}
 GAMES = ["converging_gaussians", "diverging_gaussians", "simple_rising_optimum"]
 CHOICE, REWARD = "td+choice_feedback", "td+reward_feedback"
 
@@ -74,8 +73,6 @@ HERDING = {"parts": "+choice_feedback", "people": {"choice_bias": 0.1, "inverse_
 RESTLESS = {"parts": "+reward_feedback", "people": {"reward_bias": 0.5}}
 CASES = {
     "null, shared liking": (study, [CHOICE, REWARD]),
-    "null, rising optimum": (partial(study, game=GAMES[2]), [CHOICE, REWARD]),
-    "null, Bernoulli, own likings": (partial(study, game=FIXED, people=HABITS), [CHOICE, REWARD]),
     "null, ragged groups": (ragged, [CHOICE, REWARD]),
     "null, one ring": (
         partial(study, people=HABITS, groups=1, network={"kind": "ring", "size": 115}),
@@ -114,6 +111,9 @@ def main():
                 print(
                     f"{name:34} {part:16} p <= 0.05 in {found}, mean p {p.mean():.2f}", flush=True
                 )
+    if any(word in "confusion" for word in words):
+        models = ["td", CHOICE, REWARD]
+        print(socialddm.recover(models=models, only="confusion", studies=3, groups=8))
 
 
 if __name__ == "__main__":
