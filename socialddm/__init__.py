@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "core.errors",
     "compare": "likelihood.comparing",
+    "check_part": "likelihood.checker",
     "fit": "likelihood.fitting",
     "kinds": "likelihood.kinds",
     "load": "study.result",

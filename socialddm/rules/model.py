@@ -22,7 +22,7 @@ class Model:
             raise InputError(
                 f'Name a model by its parts, as in "td+choice_feedback", not {name!r}.'
             )
-        parts = [_find(word.strip()) for word in name.split("+")]
+        parts = [find_part(word.strip()) for word in name.split("+")]
         self.name: str = "+".join(part.name for part in parts)
         self.parts: tuple[Part, ...] = _completed(parts, self.name)
         self.identity: tuple[Any, ...] = tuple(part.identity for part in self.parts)
@@ -130,7 +130,7 @@ class Model:
             raise InputError(f"A model has one {what}, but {self.name} has {listed(names)}.")
 
 
-def _find(name: str) -> Part:
+def find_part(name: str) -> Part:
     part = PARTS.get(name) or PARTS.get(name.lower())
     if part is None:
         raise unknown("part", name, PARTS)
