@@ -13,7 +13,7 @@ import socialddm
 SCRIPT = """
 import logging, sys, pandas, socialddm
 logging.basicConfig(level="INFO")
-trials = pandas.DataFrame({"choice": ["A", "A"], "reward": 1.0})
+trials = pandas.DataFrame({"choice": pandas.Categorical(["A", "A"], ["A", "B"]), "reward": 1.0})
 for model in sys.argv[1:]:
     print(socialddm.log_likelihood(
         trials, model, learning_rate=0.5, inverse_temperature=2, initial_value=0))

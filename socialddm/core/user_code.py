@@ -14,6 +14,9 @@ from socialddm.core.compiled import formula, is_library, is_ours, names_in, reac
 from socialddm.core.errors import InputError
 
 
+_NOT_THE_USERS = r"(numba|socialddm)[/\\]\w+[/\\]"
+
+
 def fingerprint(function: Callable[..., Any]) -> str:
     """A digest of a function's code, and of the constants and functions that it names.
 
@@ -57,6 +60,7 @@ def explaining_compile_errors(what: str) -> Iterator[None]:
         text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
         causes = re.findall(r"Failed in nopython mode.*\n\s*(.+)", text) or text.splitlines()
         places = re.findall(r'File "(.+?)", line (\d+)', text)
+        places = [place for place in places if not re.search(_NOT_THE_USERS, place[0])]
         where = f" ({places[0][0]}, line {places[0][1]})" if places else ""
         raise InputError(
             f"{what} could not be compiled{where}: {causes[-1].split(' of type Record')[0][:200]}\n"

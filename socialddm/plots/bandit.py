@@ -114,8 +114,9 @@ def network(graph: nx.Graph, ax: Axes | None = None, colour: Any = BLUE) -> Axes
     ax, size = axes(ax), len(graph)
     ring_like = size <= 30 and min(dict(graph.degree).values()) >= 2
     places = nx.circular_layout(graph) if ring_like else nx.spring_layout(graph, seed=1)
+    arrows = {"arrowsize": 16} if graph.is_directed() else {}
     area = min(900, 9000 / size)
-    nx.draw_networkx_edges(graph, places, ax=ax, edge_color=GREY, node_size=area, arrowsize=16)
+    nx.draw_networkx_edges(graph, places, ax=ax, edge_color=GREY, node_size=area, **arrows)
     nx.draw_networkx_nodes(graph, places, ax=ax, node_color=colour, node_size=area)
     if size <= 30:
         labels = {node: literal(node) for node in graph}

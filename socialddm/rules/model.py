@@ -8,7 +8,6 @@ from socialddm.core.errors import InputError, listed, unknown
 from socialddm.rules.parameters import INITIAL_VALUE, Parameter
 from socialddm.rules.part import PARTS, Part, Stage
 from socialddm.rules.sight import Needs
-from socialddm.rules.state import MOST_ARMS
 
 
 class Model:
@@ -80,11 +79,13 @@ class Model:
 
     def slots(self, arms: Sequence[Any]) -> dict[str, tuple[str, range]]:
         """For each parameter as users name it: its field of `p`, and on which arms."""
-        if not 2 <= len(arms) <= (2 if "stimulus" in self.reads or self._two_arms else MOST_ARMS):
-            most = (
-                "two arms" if len(arms) <= MOST_ARMS and len(arms) > 2 else f"2 to {MOST_ARMS} arms"
+        if len(arms) < 2:
+            raise InputError(
+                f"Every choice is {listed(arms)}, so there is nothing to model. If there were other "
+                "arms, name them all with --arm (in Python, read_trials' arms=)."
             )
-            raise InputError(f"{self.name} needs {most}, not {len(arms)} ({listed(arms)}).")
+        if len(arms) > 2 and self.at("choice")[0].name == "ddm":
+            raise InputError(f"ddm chooses between two arms, not {len(arms)} ({listed(arms)}).")
         slots: dict[str, tuple[str, range]] = {}
         for name, kind in self.declared.items():
             if kind.per_arm:
@@ -96,10 +97,6 @@ class Model:
     def parameters(self, arms: Sequence[Any]) -> dict[str, Parameter]:
         """The parameters as users name them: `arm_bias` becomes `arm_bias_<label>`."""
         return {name: self.declared[field] for name, (field, _) in self.slots(arms).items()}
-
-    @property
-    def _two_arms(self) -> bool:
-        return self.at("choice")[0].name == "ddm"
 
     def _check(self) -> None:
         self._at_most_one("learning part", self.at("learning"))

@@ -64,7 +64,7 @@ def test_maxima_of_the_real_file(real, model, printed, height):
 
 
 def test_estimates_errors_and_scores_agree_with_scipy():
-    trials = simulated(groups=3)
+    trials = simulated(groups=3, agents=[{"model": SOCIAL} | TRUTH | TD])
     row, names = fit(trials, fixed=START).iloc[0], list(TRUTH)
     found = row[names].to_numpy(float)
 

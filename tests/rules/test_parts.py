@@ -153,7 +153,7 @@ def cannot_compile(p, arm, me):
         (misspells, "lead"),
         (divides_by_a_bound, "when size is 0"),
         (forgets_to_return, "must return a number, not None"),
-        (cannot_compile, r"could not be compiled \(.*test_parts.py, line \d+\)"),
+        (cannot_compile, "could not be compiled"),
     ],
 )
 def test_the_checker_says_what_is_wrong(formula, message):

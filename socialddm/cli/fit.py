@@ -1,0 +1,74 @@
+"""socialddm fit"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from socialddm.cli import console, options
+
+
+def _many(name: str, metavar: str, text: str) -> Any:
+    return Option(name, metavar=metavar, help=text)
+
+
+def fit(
+    data: Annotated[Path, Argument(metavar="DATA", help="A file, a folder of files, or results.")],
+    models: Annotated[list[str], _many("--model", "MODEL", "Such as td+choice_feedback.")],
+    pooling: Annotated[
+        str | None,
+        Option(metavar="none|complete|partial", help="Fit each person, all as one, or a population."),
+    ] = None,
+    by: Annotated[list[str] | None, _many("--by", "COLUMN", "Estimate at each level.")] = None,
+    columns: Annotated[list[str] | None, _many("--column", "ROLE=NAME", "Name a column.")] = None,
+    fix: Annotated[list[str] | None, _many("--fix", "NAME=VALUE", "Hold a parameter.")] = None,
+    free: Annotated[list[str] | None, _many("--free", "NAME", "Fit one that is held.")] = None,
+    bounds: Annotated[list[str] | None, _many("--bounds", "NAME=[LOW,HIGH]", "Search here.")] = None,
+    where: Annotated[
+        str | None, Option(metavar="QUERY", help='Score only these rows, as in "trial > 10".')
+    ] = None,
+    min_trials: Annotated[int, Option(metavar="N", help="Leave out people with fewer choices.")] = 1,
+    network: Annotated[Path | None, Option(metavar="FILE", help="Who sees whom.")] = None,
+    missed: Annotated[list[str] | None, _many("--missed", "CODE", "Marks a missed trial.")] = None,
+    arms: Annotated[list[str] | None, _many("--arm", "LABEL", "Each arm, in order.")] = None,
+    rt_unit: Annotated[str | None, Option(metavar="s|ms", help="The unit of the times.")] = None,
+    upper: Annotated[str | None, Option(metavar="CHOICE", help="The upper boundary.")] = None,
+    deadline: Annotated[
+        float | None, Option(metavar="SECONDS", help="Missed trials were slower than this.")
+    ] = None,
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    parts: options.Parts = None,
+) -> None:
+    """Fit models to recorded choices, and write their estimates and a report."""
+    from socialddm.likelihood.reading import describe_trials, read_trials
+    from socialddm.study.analysis import Analysis, fit_each
+    from socialddm.study.folder import REPORT
+
+    pool = options.chosen_workers(workers, cluster)
+    fixed, limits = options.settings("--fix", fix), options.settings("--bounds", bounds)
+    options.load_parts(parts)
+    if out is None:
+        out = options.default_folders(f"{data.resolve().stem}-fit")[0 if overwrite else -1]
+    Analysis.check_folder(out, overwrite)
+    trials = read_trials(
+        data, options.pairs("--column", columns), network=network, arms=arms, missed=missed,
+        rt_unit=rt_unit,
+    )  # fmt: skip
+    for line in (*trials.attrs["notes"], describe_trials(trials)):
+        console.say(line)
+
+    with console.showing_progress():
+        fits = fit_each(
+            trials, models, fixed, free or [], limits, pooling=pooling, by=by or (), where=where,
+            min_trials=min_trials, upper=upper, deadline=deadline, workers=pool,
+        )  # fmt: skip
+        analysis = Analysis(fits, workers=pool)
+        analysis.save(out, overwrite)
+    for section in analysis.in_brief():
+        console.say(f"\n{section.title}\n{section.text}".rstrip() + "\n")
+        for table in section.tables:
+            console.show_table(table)
+    console.say(f"Estimates: {out / 'estimates.csv'}\nReport: {out / REPORT}")
