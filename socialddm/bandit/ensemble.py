@@ -37,7 +37,7 @@ def simulate(settings: BanditSettings, groups: np.ndarray) -> Record:
     )
     shape = (len(padded) // width, settings.trials, len(seating.models), LANES)
     times = np.empty(shape if settings.timed else (0, 0, 0, 0))
-    tape = Tape(np.empty(shape, np.int8), np.empty(shape, np.int16), np.empty(shape), times)
+    tape = Tape(np.empty(shape, np.int8), np.empty(shape, np.uint8), np.empty(shape), times)
     state = new_blocks(compiled.record, len(seating.models))
     with explaining_compile_errors(listed(model.name for model in models)):
         compiled.run(state, seating, _wiring(settings, compiled, padded, width), payment, tape)
@@ -122,4 +122,14 @@ def _wiring(settings: BanditSettings, compiled: Engine, groups: np.ndarray, widt
         each = list(map(network.sightlines, settings.group_keys(groups) if network.varies else [0]))
     ends = np.cumsum([0, *map(len, each)])
     spans = np.tile(np.column_stack([ends[:-1], ends[1:]]), (len(groups) // len(each), 1))
-    return Wiring(np.concatenate(each), spans, width == LANES and len(each) == 1, *shown)
+    edges, in_step = np.concatenate(each), width == LANES and len(each) == 1
+    return Wiring(edges, spans, in_step, _in_fours(edges if in_step else edges[:0]), *shown)
+
+
+def _in_fours(edges: np.ndarray) -> np.ndarray:
+    seen, seeing = edges.T
+    place = (np.arange(len(edges)) - np.searchsorted(seeing, seeing)) % 4
+    row = np.cumsum(place == 0) - 1
+    fours = np.repeat(seen[place == 0, None], 6, axis=1).astype(np.int64)
+    fours[row, 0], fours[row, 1 + place], fours[:, 5] = seeing, seen, np.bincount(row)
+    return fours

@@ -27,7 +27,7 @@ class Game(Settings):
     kind: str
     name: str | None = None  # for the trial table; the kind unless given
     labels: Annotated[list[str], BeforeValidator(lambda x: list(map(str, x)))] | None = None
-    window: int = Field(default=20, ge=1, le=1000)
+    window: int = Field(default=20, ge=1, le=250)
 
     # What picks the table's column: nothing, my count of A in the window, or the arm's crowd.
     column: ClassVar[str] = "none"

@@ -34,6 +34,7 @@ class Wiring(NamedTuple):
     edges: np.ndarray  # (seat seen, seat seeing)
     spans: np.ndarray  # where each group's edges start and stop
     in_step: bool  # a squad fills its lanes, with one network
+    fours: np.ndarray  # then: (seat seeing, four seats seen, how many of those are real)
     shows_choices: bool
     shows_rewards: bool
 
@@ -128,9 +129,10 @@ def _looking(record: np.dtype, needs: Needs) -> Callable[..., None]:
     social = any(needs)
 
     @formula
-    def notice(me: Any, other: Any, shows_choices: bool, shows_rewards: bool) -> None:
+    def notice(me: Any, other: Any, wiring: Wiring, real: bool) -> None:
         choice, reward = other.choice, other.pay
-        see(me, choice if shows_choices else MISSED, reward if shows_rewards else math.nan)
+        choice = choice if real & wiring.shows_choices else MISSED
+        see(me, choice, reward if real & wiring.shows_rewards else math.nan)
 
     def look(state: np.ndarray, seating: Seating, wiring: Wiring, squad: int) -> None:
         if not social:
@@ -138,20 +140,26 @@ def _looking(record: np.dtype, needs: Needs) -> Callable[..., None]:
         for block in range(len(state)):
             for lane in lanes(state):
                 forget(lane_of(state, record, block, lane))
-        for group in range(1 if wiring.in_step else seating.width):
+        if wiring.in_step:
+            # Seats are blocks. Four neighbours to a pass keep the sums in registers.
+            fours = wiring.fours
+            for at in range(len(fours)):
+                seat, a, b, c = fours[at, 0], fours[at, 1], fours[at, 2], fours[at, 3]
+                d, count = fours[at, 4], fours[at, 5]
+                for lane in lanes(state):
+                    me = lane_of(state, record, seat, lane)
+                    notice(me, lane_of(state, record, a, lane), wiring, True)
+                    notice(me, lane_of(state, record, b, lane), wiring, count > 1)
+                    notice(me, lane_of(state, record, c, lane), wiring, count > 2)
+                    notice(me, lane_of(state, record, d, lane), wiring, count > 3)
+            return
+        for group in range(seating.width):
             number = squad * seating.width + group
             for edge in range(wiring.spans[number, 0], wiring.spans[number, 1]):
                 source = seating.positions[wiring.edges[edge, 0]] + group
                 target = seating.positions[wiring.edges[edge, 1]] + group
-                if wiring.in_step:
-                    for lane in lanes(state):
-                        me = lane_of(state, record, target // LANES, lane)
-                        other = lane_of(state, record, source // LANES, lane)
-                        notice(me, other, wiring.shows_choices, wiring.shows_rewards)
-                else:
-                    me = lane_of(state, record, target // LANES, target % LANES)
-                    other = lane_of(state, record, source // LANES, source % LANES)
-                    notice(me, other, wiring.shows_choices, wiring.shows_rewards)
+                me = lane_of(state, record, target // LANES, target % LANES)
+                notice(me, lane_of(state, record, source // LANES, source % LANES), wiring, True)
 
     return formula(look)
 

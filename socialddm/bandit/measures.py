@@ -55,7 +55,7 @@ class Measures:
             }
         return tallies | {
             "measures": tally(pd.DataFrame(groups)),
-            "by_trial": pd.DataFrame(by_trial, index=trials),
+            "by_trial": pd.DataFrame(by_trial, index=trials, dtype=float),
         }
 
     def _scores(self) -> dict[str, np.ndarray]:
@@ -96,37 +96,40 @@ class Measures:
         agents, reward = (
             np.bincount(nearest, weights, places) for weights in (None, rewards[paid])
         )
-        return pd.DataFrame({"visits": self.sums.visits, "agents": agents, "reward": reward})
+        return pd.DataFrame(
+            {"visits": self.sums.visits, "agents": agents, "reward": reward}, dtype=float
+        )
 
 
 def summarise(
     settings: BanditSettings, tallies: dict[str, pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
     """The small tables of a result, from the tallies of all its groups."""
-    measures, sums = tallies["measures"], tallies["by_trial"]
-    summary = summary_row(measures.drop(["_square", "_both"], errors="ignore"))
-    by_trial = describe(sums).drop(columns="sd").add_prefix("reward_")
-    choices = sums.filter(regex="^chose_")
-    by_trial = by_trial.rename(columns={"reward_mean": "reward"}).join(
-        choices.div(choices.sum(axis=1), axis=0)
-    )
+    measures = tallies["measures"]
+    sums = {name: column.to_numpy() for name, column in tallies["by_trial"].items()}
+    summary = summary_row(measures[~measures.index.str.startswith("_")])
+    reward, _, low, high = describe(tallies["by_trial"]).to_numpy().T
+    by_trial = {"trial": tallies["by_trial"].index, "reward": reward}
+    by_trial |= {"reward_low": low, "reward_high": high}
+    choices = {name: counts for name, counts in sums.items() if name.startswith("chose_")}
     tables = {}
-    if "counts" in tallies:
-        counts, groups = tallies["counts"], tallies["finders"]["groups"]
-        summary = summary.assign(**_allocation_variance(measures))
-        by_trial["found_optimum"] = sums["found"].cumsum() / (
-            groups.sum() * settings.learners.sum()
-        )
-        tables["finders"] = pd.DataFrame({"finders": groups.index, "share": groups / groups.sum()})
-        tables["allocations"] = pd.DataFrame(
-            {
-                "allocation": counts.index / settings.game.window,
-                "share_of_trials": counts.visits / counts.visits.sum(),
-                "share_of_agents": counts.agents / counts.agents.sum(),
-                "mean_reward": counts.reward / counts.agents,
+    with np.errstate(invalid="ignore"):
+        by_trial |= {name: counts / sum(choices.values()) for name, counts in choices.items()}
+        if "counts" in tallies:
+            visits, agents, reward = tallies["counts"].to_numpy().T
+            groups = tallies["finders"]["groups"].to_numpy()
+            summary = pd.DataFrame([summary.iloc[0].to_dict() | _allocation_variance(measures)])
+            everyone = groups.sum() * settings.learners.sum()
+            by_trial["found_optimum"] = sums["found"].cumsum() / everyone
+            tables["finders"] = {"finders": np.arange(len(groups)), "share": groups / groups.sum()}
+            tables["allocations"] = {
+                "allocation": np.arange(len(visits)) / settings.game.window,
+                "share_of_trials": visits / visits.sum(),
+                "share_of_agents": agents / agents.sum(),
+                "mean_reward": reward / agents,
             }
-        )
-    return {"summary": summary, "by_trial": by_trial.reset_index(), **tables}
+    tables = {"by_trial": by_trial} | tables
+    return {"summary": summary} | {name: pd.DataFrame(table) for name, table in tables.items()}
 
 
 def _allocation_variance(measures: pd.DataFrame) -> dict[str, float]:

@@ -1,7 +1,9 @@
 """One group as a Mesa model, to read, step, subclass and watch."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from operator import attrgetter
 from statistics import fmean
 from types import SimpleNamespace
 from typing import Any
@@ -11,7 +13,7 @@ import numpy as np
 from mesa.discrete_space import FixedAgent
 
 from socialddm.bandit.cohorts import Cohort
-from socialddm.bandit.games import with_noise
+from socialddm.bandit.games import EXACT, with_noise
 from socialddm.bandit.record import Record
 from socialddm.bandit.settings import BanditSettings
 from socialddm.bandit.window import Player, Word, fill_place, remember_choice, words_for
@@ -133,6 +135,8 @@ class GroupBandit(mesa.Model):
 
         groups = np.array([self.group])
         self._means = settings.payoffs(groups)[0].tolist()
+        self._crowds: Mapping[int, int] = defaultdict(int)
+        self._noise = settings.game.noise
         self._parameters = settings.parameters(groups)
         self._history: list[list[tuple[int, int, float, float]]] = []
         group_key = settings.group_keys(groups)[0]
@@ -145,7 +149,8 @@ class GroupBandit(mesa.Model):
         self.datacollector = mesa.DataCollector(
             model_reporters={name: name for name in ("trial", "mean_reward", "mean_allocation")},
             agent_reporters={
-                name: name for name in ("participant", "choice", "reward", "rt", "allocation")
+                name: attrgetter(name)
+                for name in ("participant", "choice", "reward", "rt", "allocation")
             },
         )
         self.datacollector.collect(self)
@@ -169,7 +174,8 @@ class GroupBandit(mesa.Model):
             me.answered = me.choice != MISSED
             if me.answered:
                 remember_choice(me, int(me.choice == 0), self.settings.game.window)
-        self._crowds = Counter(agent.mind.choice for agent in self.players)
+        if self.settings.game.column == "crowd":
+            self._crowds = Counter(agent.mind.choice for agent in self.players)
         for agent in self.players:
             agent.reward = self.pay(agent) if agent.mind.answered else math.nan
         self.agents.do("learn")
@@ -185,9 +191,11 @@ class GroupBandit(mesa.Model):
     def pay(self, agent: BanditAgent) -> float:
         """The reward for an agent's choice on this trial."""
         game, me = self.settings.game, agent.mind
-        column = {"allocation": me.in_window, "crowd": self._crowds[me.choice]}.get(game.column, 0)
+        column = me.in_window if game.column == "allocation" else self._crowds[me.choice]
         mean = self._means[min(self.trial, len(self._means) - 1)][me.choice][column]
-        return with_noise(mean, *game.noise, draw_key(me, self.trial, PAYMENT))
+        if self._noise[0] == EXACT:
+            return mean
+        return with_noise(mean, *self._noise, draw_key(me, self.trial, PAYMENT))
 
     def record(self) -> Record:
         """The trials so far, in the form that the ensemble gives."""
@@ -196,7 +204,7 @@ class GroupBandit(mesa.Model):
         timed = self.settings.timed or not np.isnan(times).all()
         return Record(
             self.settings, np.array([self.group]), self._parameters,
-            choices.astype(np.int8), counts.astype(np.int16), rewards, times if timed else None,
+            choices.astype(np.int8), counts.astype(np.uint8), rewards, times if timed else None,
         )  # fmt: skip
 
     def trial_table(self) -> Any:

@@ -1,12 +1,13 @@
 """What either engine recorded of some groups, and the trial table built from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from socialddm.bandit.settings import BanditSettings
+from socialddm.rules.sight import EVERYONE
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,22 @@ class Record:
     parameters: list[dict[str, Any]]
     choices: np.ndarray
     counts: np.ndarray  # of the first arm in the window, this choice included
-    rewards: np.ndarray  # NaN when missed
+    paid: np.ndarray | None  # the rewards, NaN when missed; None if they follow from the counts
     times: np.ndarray | None
+
+    @property
+    def rewards(self) -> np.ndarray:
+        if self.paid is not None:
+            return self.paid
+        table = self.settings.payoffs(self.groups)[0, 0]
+        with_misses = np.append(np.full(table.shape[1], np.nan), table)
+        return with_misses.take(
+            (self.choices + np.int16(1)) * np.int16(table.shape[1]) + self.counts
+        )
+
+    def compact(self) -> "Record":
+        """The same record, in a fifth of the memory if the game allows."""
+        return replace(self, paid=None) if self.settings.game.column == "allocation" else self
 
     def by_group(self, array: np.ndarray) -> np.ndarray:
         """An array of squads x ... x a squad's groups, as groups x ...."""
@@ -60,7 +75,9 @@ class Record:
             "feedback": _labels(same, [settings.feedback]),
             "allocation": rows(self.counts) / game.window,
         }
-        if settings.network.kind != "complete":
+        if settings.network.kind == "complete":  # said outright, so that tables can be stacked
+            columns["neighbours"] = _labels(same, [EVERYONE])
+        else:
             codes, lists = pd.factorize(np.array(self._neighbour_lists(), object))
             columns["neighbours"] = _labels(each_trial(codes), lists)
         if settings.timed and settings.deadline:

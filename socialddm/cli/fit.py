@@ -17,17 +17,23 @@ def fit(
     models: Annotated[list[str], _many("--model", "MODEL", "Such as td+choice_feedback.")],
     pooling: Annotated[
         str | None,
-        Option(metavar="none|complete|partial", help="Fit each person, all as one, or a population."),
+        Option(
+            metavar="none|complete|partial", help="Fit each person, all as one, or a population."
+        ),
     ] = None,
     by: Annotated[list[str] | None, _many("--by", "COLUMN", "Estimate at each level.")] = None,
     columns: Annotated[list[str] | None, _many("--column", "ROLE=NAME", "Name a column.")] = None,
     fix: Annotated[list[str] | None, _many("--fix", "NAME=VALUE", "Hold a parameter.")] = None,
     free: Annotated[list[str] | None, _many("--free", "NAME", "Fit one that is held.")] = None,
-    bounds: Annotated[list[str] | None, _many("--bounds", "NAME=[LOW,HIGH]", "Search here.")] = None,
+    bounds: Annotated[
+        list[str] | None, _many("--bounds", "NAME=[LOW,HIGH]", "Search here.")
+    ] = None,
     where: Annotated[
         str | None, Option(metavar="QUERY", help='Score only these rows, as in "trial > 10".')
     ] = None,
-    min_trials: Annotated[int, Option(metavar="N", help="Leave out people with fewer choices.")] = 1,
+    min_trials: Annotated[
+        int, Option(metavar="N", help="Leave out people with fewer choices.")
+    ] = 1,
     network: Annotated[Path | None, Option(metavar="FILE", help="Who sees whom.")] = None,
     missed: Annotated[list[str] | None, _many("--missed", "CODE", "Marks a missed trial.")] = None,
     arms: Annotated[list[str] | None, _many("--arm", "LABEL", "Each arm, in order.")] = None,

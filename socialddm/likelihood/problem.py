@@ -118,8 +118,9 @@ class Problem:
         coded, options = self.coded, self.options
         if options.where is not None:
             self.scored &= _chosen(self.trials, options.where)[coded.source]
-        if "scripted" in self.trials and pd.api.types.is_bool_dtype(self.trials["scripted"]):
-            self._leave_out(coded.column("scripted") == 1, "are of scripted demonstrators")
+        if "scripted" in self.trials:
+            scripted = self.trials["scripted"].isin([True, "True", "true", "TRUE"]).to_numpy()
+            self._leave_out(scripted[coded.source], "are of scripted demonstrators")
         blank = np.isnan(self._covariates)
         self._leave_out(blank.any(axis=1), f"have no {covariates}")
         if blank.any():  # they still drive learning, at the covariates' means

@@ -9,7 +9,7 @@ import pandas as pd
 
 from socialddm.core.compiled import kernel
 from socialddm.likelihood.coding import Coded
-from socialddm.rules.sight import FEEDBACK, Needs, sight
+from socialddm.rules.sight import EVERYONE, FEEDBACK, Needs, sight
 from socialddm.rules.state import MISSED
 
 _forget, _see, _take_in, _ = sight(Needs())
@@ -96,12 +96,15 @@ def neighbours_view(coded: Coded, same_trial: bool = False) -> View:
     played_before = np.diff(trials, prepend=-2)[rank] == 1
     before = np.where(played_before, pd.Index(known).get_indexer(place[then] + rank - 1), -1)
     before = meeting if same_trial else before
+    sources = np.argsort(meeting, kind="stable")
+    ends = np.append(0, np.bincount(meeting).cumsum())
+    starts, stops = ends[np.maximum(before, 0)], ends[before + 1]
     if "neighbours" in coded.trials:
-        starts, stops, sources = _listed(coded, meeting, before, then)
-    else:
-        sources = np.argsort(meeting, kind="stable")
-        ends = np.append(0, np.bincount(meeting).cumsum())
-        starts, stops = ends[np.maximum(before, 0)], ends[before + 1]
+        listed = (coded.trials["neighbours"] != EVERYONE).to_numpy()[coded.source[then]]
+        if listed.any():
+            first, last, named = _listed(coded, meeting, before, then)
+            starts = np.where(listed, first + len(sources), starts)
+            stops, sources = np.where(listed, last + len(sources), stops), np.append(sources, named)
     shows = np.ones((len(here), 2), bool)
     if "feedback" in coded.trials:
         codes, names = pd.factorize(coded.trials["feedback"])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from socialddm.core.compiled import formula
 from socialddm.rules.state import Me
 
+EVERYONE = "*"  # in the trial table's `neighbours`: the whole group
 FEEDBACK = {  # whether each condition shows choices, and rewards
     "none": (False, False),
     "choice": (True, False),

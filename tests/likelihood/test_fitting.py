@@ -269,3 +269,10 @@ def test_people_left_out_are_still_seen():
 def test_mistakes_are_explained(options, message):
     with pytest.raises(InputError, match=message):
         fit(simulated(groups=1), **{"model": "td"} | options)
+
+
+def test_a_sweep_over_networks_is_scored_as_its_conditions_are():
+    kinds, values = ["complete", "ring"], TRUTH | START
+    apart = sum(log_likelihood(simulated(network=kind), SOCIAL, **values) for kind in kinds)
+    together = log_likelihood(simulated(sweep={"network.kind": kinds}), SOCIAL, **values)
+    assert together == pytest.approx(apart)

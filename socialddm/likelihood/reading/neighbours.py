@@ -13,6 +13,7 @@ from socialddm.core.errors import InputError, listed
 from socialddm.core.graphs import read_network
 from socialddm.likelihood.reading.draft import Draft, counted
 from socialddm.likelihood.reading.labels import codes_of
+from socialddm.rules.sight import EVERYONE
 
 
 def read_neighbours(draft: Draft, network: Any) -> None:
@@ -44,6 +45,7 @@ def _from_column(draft: Draft) -> None:
             column = column.map(_as_text, na_action="ignore")
         codes, cells = pd.factorize(column)
         known = {spelling: str(people[at]) for spelling, at in _finder(people).items()}
+        known[EVERYONE] = EVERYONE
         lists, strangers = [], {}
         for at, cell in enumerate(cells.tolist()):
             words = {key(word): tidy(word) for word in str(cell).split(";")}

@@ -21,7 +21,7 @@ from socialddm.study.kind import Kind, Panel
 if TYPE_CHECKING:
     from socialddm.study.result import Result
 
-_BATCH_CHOICES = {"trials": 2_000_000, "agents": 6_000_000}
+_BATCH_CHOICES = 3_000_000  # few enough that the allocator reuses each batch's memory
 _MOST_OVERLAID = 8  # conditions in one figure; beyond that, the sweep's own figures serve
 _MOST_DRAWN = 500  # nodes
 
@@ -41,7 +41,7 @@ class Bandit(BanditSettings, Kind):
 
     @property
     def batch_size(self) -> int:
-        groups = _BATCH_CHOICES[self.record] // (self.network.size * max(self.trials, 50))
+        groups = _BATCH_CHOICES // (self.network.size * max(self.trials, 50))
         return groups // LANES * LANES or max(groups, 1)
 
     @property
@@ -56,7 +56,7 @@ class Bandit(BanditSettings, Kind):
         measures = Measures(record)
         tables = {"agents": measures.agents().copy}
         if self.record == "trials":
-            tables["trials"] = record.trials
+            tables["trials"] = record.compact().trials
         return Batch(tables, measures.tallies())
 
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
