@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that `socialddm --help` need not wait for Numba and pandas.
 _HOMES = {
     "InputError": "core.errors",
+    "analyse": "study.analysis",
     "compare": "likelihood.comparing",
     "check_part": "likelihood.checker",
     "fit": "likelihood.fitting",

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from socialddm import __version__
-from socialddm.cli import console, listing, new, recover, run
+from socialddm.cli import console, fit, listing, new, recover, run
 from socialddm.core.errors import InputError
 
 command = typer.Typer(
@@ -22,6 +22,7 @@ command = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 command.command("run")(run.run)
+command.command("fit")(fit.fit)
 command.command("recover")(recover.recover)
 command.command("list")(listing.list_scenarios)
 command.command("new")(new.new)

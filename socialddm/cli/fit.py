@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from socialddm.cli import console, options
+from socialddm.core.errors import InputError
 
 
 def _many(name: str, metavar: str, text: str) -> Any:
@@ -42,6 +43,8 @@ def fit(
     deadline: Annotated[
         float | None, Option(metavar="SECONDS", help="Missed trials were slower than this.")
     ] = None,
+    kinds: Annotated[list[str] | None, _many("--kinds", "NAME", "Test for two kinds.")] = None,
+    folds: Annotated[int, Option(metavar="N", help="Of the cross-validation; 0 skips it.")] = 5,
     out: options.Out = None,
     overwrite: options.Overwrite = False,
     workers: options.Workers = None,
@@ -50,15 +53,18 @@ def fit(
 ) -> None:
     """Fit models to recorded choices, and write their estimates and a report."""
     from socialddm.likelihood.reading import describe_trials, read_trials
-    from socialddm.study.analysis import Analysis, fit_each
-    from socialddm.study.folder import REPORT
+    from socialddm.study.analysis import TABLES, analyse
+    from socialddm.study.folder import REPORT, Folder
+    from socialddm.study.findings import in_brief
 
     pool = options.chosen_workers(workers, cluster)
     fixed, limits = options.settings("--fix", fix), options.settings("--bounds", bounds)
     options.load_parts(parts)
     if out is None:
         out = options.default_folders(f"{data.resolve().stem}-fit")[0 if overwrite else -1]
-    Analysis.check_folder(out, overwrite)
+    if out.resolve() == data.resolve():
+        raise InputError(f"{out} holds the data to be fitted. Choose another folder for --out.")
+    Folder.vacant(out, TABLES, overwrite)  # before the work, not after it
     trials = read_trials(
         data, options.pairs("--column", columns), network=network, arms=arms, missed=missed,
         rt_unit=rt_unit,
@@ -67,14 +73,16 @@ def fit(
         console.say(line)
 
     with console.showing_progress():
-        fits = fit_each(
-            trials, models, fixed, free or [], limits, pooling=pooling, by=by or (), where=where,
-            min_trials=min_trials, upper=upper, deadline=deadline, workers=pool,
+        analysis = analyse(
+            trials, models, kinds=kinds or (), folds=folds, workers=pool, pooling=pooling, by=by,
+            fixed=fixed, free=free, bounds=limits, where=where, min_trials=min_trials, upper=upper,
+            deadline=deadline,
         )  # fmt: skip
-        analysis = Analysis(fits, workers=pool)
         analysis.save(out, overwrite)
-    for section in analysis.in_brief():
+    for section in in_brief(analysis):
         console.say(f"\n{section.title}\n{section.text}".rstrip() + "\n")
         for table in section.tables:
             console.show_table(table)
+    for note in analysis.notes:
+        console.say(note)
     console.say(f"Estimates: {out / 'estimates.csv'}\nReport: {out / REPORT}")

@@ -56,15 +56,15 @@ class Comparison:
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
 
     def __repr__(self) -> str:
-        table = self._overview.to_string(index=False, float_format="{:,.2f}".format)
+        table = self.overview.to_string(index=False, float_format="{:,.2f}".format)
         return "\n".join([table, *self.notes])
 
     def _repr_html_(self) -> str:
-        table = self._overview.to_html(index=False, border=0, float_format="{:,.2f}".format)
+        table = self.overview.to_html(index=False, border=0, float_format="{:,.2f}".format)
         return table + "".join(f"<p>{escape(note)}</p>" for note in self.notes)
 
     @property
-    def _overview(self) -> pd.DataFrame:
+    def overview(self) -> pd.DataFrame:
         hidden = ["n", "aic", "ibic", "cv_log_likelihood", "frequency", "converged"]
         return self.table.drop(columns=hidden).dropna(axis=1, how="all")
 

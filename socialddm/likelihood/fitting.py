@@ -94,11 +94,11 @@ class Fit:
         return float(k * np.log(self.units.sizes.sum()) - 2 * self.estimates["log_evidence"].sum())
 
     def __repr__(self) -> str:
-        table = self._overview.to_string(index=False, max_rows=30, float_format="{:.4g}".format)
+        table = self.overview.to_string(index=False, max_rows=30, float_format="{:.4g}".format)
         return "\n".join([self._headline, *self.doubts, table])
 
     def _repr_html_(self) -> str:
-        table = self._overview.to_html(
+        table = self.overview.to_html(
             index=False, max_rows=30, border=0, float_format="{:.4g}".format, na_rep=""
         )
         doubts = "".join(f"<p><b>{escape(doubt)}</b></p>" for doubt in self.doubts)
@@ -111,7 +111,7 @@ class Fit:
         return f"{self.model}, with {pooling} pooling: {self.units.sizes.sum():,} choices, {score}"
 
     @property
-    def _overview(self) -> pd.DataFrame:
+    def overview(self) -> pd.DataFrame:
         if not self.pooled:
             return self.estimates.drop(columns=["k", "aic", "bic"])
         return self.population.drop(

@@ -1,0 +1,140 @@
+"""An analysis for people to read: in brief for the terminal, and in full for the report."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from socialddm import plots
+from socialddm.likelihood.fitting import Fit
+from socialddm.likelihood.reading import describe_trials
+from socialddm.plots.report import Panel, Section
+
+if TYPE_CHECKING:
+    from socialddm.study.analysis import Analysis
+
+_POOLING = {
+    "none": "Each person is fitted apart.",
+    "complete": "Everyone shares one set of parameters.",
+    "partial": "Each person is fitted as a member of a population. Intervals are 95%.",
+}
+_SHUFFLE = (
+    "People in one task act alike without influencing each other. So a part's gain in "
+    "log-likelihood, beyond arm_bias and stickiness, stands beside its gain with shuffled groups, "
+    "and p comes from that shuffle."
+)
+_MOST_LISTED = 6  # fits; more are summarised
+_MOST_PANELS = 6
+
+
+def in_brief(analysis: "Analysis") -> list[Section]:
+    """The estimates, the comparison and the tests."""
+    sections = [_estimates(fit) for fit in analysis.fits.values()]
+    return [*sections, *_comparison(analysis), *_social(analysis), *_kinds(analysis)]
+
+
+def in_full(analysis: "Analysis") -> list[Section]:
+    """Those, with the data's description, the checks and every person's estimates."""
+    trials = analysis.best.problem.trials
+    about = [describe_trials(trials), *trials.attrs.get("notes", ()), *analysis.notes]
+    sections = [Section("Data", "\n\n".join(about)), *in_brief(analysis), *_checks(analysis)]
+    for name, fit in analysis.fits.items():
+        sections.append(Section(f"All estimates: {name}", tables=[fit.estimates], folded=True))
+    return sections
+
+
+def _estimates(fit: Fit) -> Section:
+    rows = fit.estimates
+    said = [_POOLING[fit.pooling], *fit.problem.notes, *fit.doubts]
+    if fit.problem.fixed:
+        held = ", ".join(f"{name} = {value:g}" for name, value in fit.problem.fixed.items())
+        said.append(f"Fixed: {held}.")
+    said.append(f"The log-likelihood is {fit.log_likelihood:.3f}, over {rows.n.sum():,} choices.")
+    for remark, count in rows.note[rows.note != ""].value_counts().head(3).items():
+        said.append(f"In {count:,} of {len(rows):,} fits: {remark}" if len(rows) > 1 else remark)
+    if fit.pooled:
+        tables = [fit.overview, *([fit.differences] if len(fit.differences) else [])]
+    else:
+        tables = [_each(fit) if len(rows) <= _MOST_LISTED else _over_fits(fit)]
+    panels = []
+    if fit.problem.model.timed:
+        panels += [
+            Panel(
+                "Response times",
+                "The data over the fitted densities.",
+                partial(plots.fitted_densities, fit),
+            ),
+            Panel(
+                "Quantiles",
+                "The data as marks, and the model as lines.",
+                partial(plots.quantile_probability, fit),
+            ),
+        ]
+    return Section(f"Estimates: {fit.model}", " ".join(said), tables, panels)
+
+
+def _each(fit: Fit) -> pd.DataFrame:
+    """A row for each fit and free parameter."""
+    labels = [name for name in fit.units.labels if fit.units.labels[name].nunique() > 1]
+    return pd.DataFrame(
+        {name: fit.units.labels[name].iloc[at] for name in labels}
+        | {"parameter": name, "estimate": row[name], "se": row[f"{name}_se"]}
+        | {"at_bound": "yes" * (name in row["at_bound"].split(", "))}
+        for at, row in enumerate(fit.estimates.to_dict("records"))
+        for name in fit.units.space.names
+    )
+
+
+def _over_fits(fit: Fit) -> pd.DataFrame:
+    rows, bound = fit.estimates, fit.estimates["at_bound"].str.split(", ").explode().value_counts()
+    return pd.DataFrame(
+        {"parameter": name, "median": rows[name].median()}
+        | {"quartile_1": rows[name].quantile(0.25), "quartile_3": rows[name].quantile(0.75)}
+        | {"fits": len(rows), "at_bound": bound.get(name, 0), "missing": rows[name].isna().sum()}
+        for name in fit.units.space.names
+    )
+
+
+def _comparison(analysis: "Analysis") -> Iterator[Section]:
+    if found := analysis.comparison:
+        text = " ".join(
+            ["The lowest BIC is first. pxp is the protected exceedance probability.", *found.notes]
+        )
+        tables = [found.overview, *([found.gains] if len(found.gains) > 1 else [])]
+        yield Section("Comparison", text, tables)
+
+
+def _social(analysis: "Analysis") -> Iterator[Section]:
+    for name, table in analysis.social.items():
+        text = " ".join([_SHUFFLE, *dict.fromkeys(table["note"].dropna())])
+        panel = Panel(
+            "Gains",
+            "With the real groups, and with shuffled ones.",
+            partial(plots.social_gains, table),
+        )
+        panels = [panel] if table["gain"].notna().any() else []
+        yield Section(f"Is it really social? {name}", text, [table.drop(columns="note")], panels)
+
+
+def _kinds(analysis: "Analysis") -> Iterator[Section]:
+    for found in analysis.kinds:
+        tables = [found.table, found.fit.overview] if found.two else []
+        yield Section("Kinds of people", repr(found).partition("\n")[0] + ".", tables)
+
+
+def _checks(analysis: "Analysis") -> Iterator[Section]:
+    for name, check in analysis.checks.items():
+        caption = "The data, over the band that holds 95% of the simulations."
+        panels = [
+            Panel(measure, caption, partial(plots.predicted, check, measure))
+            for measure in check.by_trial["measure"].unique()[:_MOST_PANELS]
+        ]
+        folded = name != analysis.best.model
+        yield Section(
+            f"Predictive check: {name}",
+            " ".join(check.notes),
+            [check.summary],
+            panels,
+            folded=folded,
+        )

@@ -1,0 +1,73 @@
+import re
+
+import pandas as pd
+import pytest
+
+import socialddm
+
+
+@pytest.fixture
+def data(tmp_path):
+    """Simulated people, one of whom has a name that a browser or a spreadsheet would run."""
+    trials = socialddm.run("perils_of_feedback", groups=1, trials=40, feedback="none").trials
+    names = ["=1+1", "<script>alert(1)</script>", "$x_$", "d", "e"]
+    table = trials[["trial", "choice", "reward"]].assign(
+        subject=[names[n] for n in trials.participant]
+    )
+    table.to_csv(tmp_path / "data.csv", index=False)
+    return tmp_path / "data.csv"
+
+
+def test_the_real_file_as_it_is(command, data_file):
+    done = command(
+        "fit", data_file("toyokawa2022.csv"), *"--model td+arm_bias --model td+arm_bias+choice_feedback "
+        "--pooling complete --fix initial_value=0 --column group=room --column participant=subject "
+        "--column trial=round --column reward=payoff --out fit".split(),
+    )  # fmt: skip
+    assert done.status == 0, done.err
+    found = pd.read_csv("fit/estimates.csv").log_likelihood
+    assert list(found) == pytest.approx([-4262.932, -4243.555], abs=5e-4)
+    for said in ("141 people in 20 groups", "-4262.932", "-4243.555", "gain_shuffled"):
+        assert said in done.out
+
+
+def test_names_stay_text_and_results_are_not_overwritten(command, data):
+    arguments = ("fit", data, "--model", "td", "--pooling", "none", "--out", "fit")
+    assert command(*arguments).status == 0
+    page = (data.parent / "fit/report.html").read_text("utf-8")
+    assert "&lt;script&gt;alert" in page and "<script>alert" not in page
+    assert not re.search(r"(^|,)=1", (data.parent / "fit/estimates.csv").read_text("utf-8"), re.M)
+    assert "=1+1" in set(pd.read_parquet("fit/estimates.parquet").participant)
+    again = command(*arguments)
+    assert again.status == 2 and "already holds results" in again.err
+
+
+def test_a_results_folder_is_fitted_and_never_replaced_by_its_fit(command):
+    socialddm.run("perils_of_feedback", groups=1, trials=40, out="run")
+    arguments = ("fit", "run", "--model", "td", "--pooling", "complete", "--by", "feedback")
+    assert command(*arguments).status == 0
+    assert list(pd.read_csv("results/run-fit/estimates.csv").n) == [200] * 4
+    assert command(*arguments, "--out", "run", "--overwrite").status == 2
+    assert len(socialddm.load("run").trials) == 800
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--model tdd", "Did you mean 'td'"),
+        ("--model td --fix learning_rate=fast", "must be a number"),
+        ("--model td --fix learning_rate", "NAME=VALUE"),
+        ("--model td --free z", "Unknown parameter 'z'"),
+        ("--model td --column choice=key", "key"),
+        ("--model td --bounds learning_rate=3", "a pair"),
+        ("--model td --pooling some", "Unknown pooling"),
+        ("--model td --network nowhere.csv", "nowhere.csv"),
+        ("--model td --parts nowhere.py", "no such file"),
+        ("--model ddm", "response times"),
+        ("--model td --model td+ddm", "cannot be ranked"),
+    ],
+)
+def test_mistakes_end_in_a_message_and_write_nothing(command, data, arguments, message):
+    done = command("fit", data, *arguments.split())
+    assert done.status == 2 and message in done.err
+    assert [path.name for path in data.parent.iterdir()] == ["data.csv"]
