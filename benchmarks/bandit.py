@@ -91,9 +91,18 @@ def main(groups=20_000):
 
     simulating = seconds(lambda: run(groups)) / (groups * STEPS)
     show("socialddm.run", simulating, **peers)
-    show('record = "agents"', seconds(lambda: run(groups, record="agents")) / (groups * STEPS), **peers)
-    show("The trial table, apart", seconds(lambda: run(groups).trials, 2) / (groups * STEPS) - simulating)
-    show("GroupBandit", mesa_time(GroupBandit, AGENT), **{"idiomatic Mesa": peers["idiomatic Mesa"]})
+    show(
+        'record = "agents"',
+        seconds(lambda: run(groups, record="agents")) / (groups * STEPS),
+        **peers,
+    )
+    show(
+        "The trial table, apart",
+        seconds(lambda: run(groups).trials, 2) / (groups * STEPS) - simulating,
+    )
+    show(
+        "GroupBandit", mesa_time(GroupBandit, AGENT), **{"idiomatic Mesa": peers["idiomatic Mesa"]}
+    )
     for size in (1000, 10_000, 100_000):
         network = {"kind": "small-world", "size": size, "neighbours": 4}
         time = seconds(lambda network=network: run(1, network=network), 2)

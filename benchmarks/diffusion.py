@@ -1,28 +1,16 @@
 """Diffusion simulation against ssm-simulators, and the density against hddm-wfpt, on one core."""
 
-from time import process_time
-
 import cssm
 import numpy as np
 from hddm_wfpt import wfpt
 from ssms.basic_simulators.simulator import simulator
+from stopwatch import seconds
 
 from socialddm import ddm
 
 SIMPLE = {"v": 1.0, "a": 1.5, "z": 0.45, "t0": 0.3, "sv": 0.0, "sz": 0.0, "st0": 0.0}
 FULL = SIMPLE | {"sv": 1.0, "sz": 0.2, "st0": 0.15}
 NARROW = {"v": 2.0, "a": 1.0, "z": 0.5, "t0": 0.5, "sv": 0.5, "sz": 0.5, "st0": 0.2}
-
-
-def seconds(job, repeats=5):
-    """The best time of a few, after a first run that compiles."""
-    job()
-    times = []
-    for _ in range(repeats):
-        start = process_time()
-        job()
-        times.append(process_time() - start)
-    return min(times)
 
 
 def compare(label, n, ours, theirs, note=""):

@@ -22,7 +22,9 @@ def theirs(trials):
     data = pd.DataFrame(
         {"ppt": trials.group, "arm_left": 1, "arm_right": 2, "response": trials.choice.cat.codes}
     )
-    data = data.assign(reward_left=trials.reward, reward_right=trials.reward, observed=data.response)
+    data = data.assign(
+        reward_left=trials.reward, reward_right=trials.reward, observed=data.response
+    )
     np.random.seed(1)  # its starts come from the global state
     optimiser = FminBound(
         model=RLRW(data[data.ppt == 0], parameters_settings=[[0.5, 0, 1], [5, 0, 10]]),
@@ -35,7 +37,9 @@ def theirs(trials):
 
 def ours(trials):
     options = {"fixed": {"initial_value": 0.5}, "bounds": {"inverse_temperature": (0, 10)}}
-    return socialddm.fit(trials, "td", pooling="none", workers=1, **options).estimates.log_likelihood
+    return socialddm.fit(
+        trials, "td", pooling="none", workers=1, **options
+    ).estimates.log_likelihood
 
 
 def main():

@@ -13,7 +13,9 @@ START = {"initial_value": 0.5}
 
 
 def simulated(groups, seed):
-    return socialddm.run({"groups": groups, "seed": seed, "agents": [{"model": MODEL} | TRUTH | START]}).trials
+    return socialddm.run(
+        {"groups": groups, "seed": seed, "agents": [{"model": MODEL} | TRUTH | START]}
+    ).trials
 
 
 def coverage(studies=400):
@@ -22,7 +24,9 @@ def coverage(studies=400):
     found = socialddm.fit(trials, MODEL, pooling="complete", by="study", fixed=START).estimates
     for name, truth in TRUTH.items():
         covered = (found[name] - truth).abs() <= 1.96 * found[f"{name}_se"]
-        print(f"{name}: truth {truth}, mean {found[name].mean():.4f}, covered in {covered.mean():.1%}")
+        print(
+            f"{name}: truth {truth}, mean {found[name].mean():.4f}, covered in {covered.mean():.1%}"
+        )
 
 
 def exhaustive(units, unit):
@@ -51,7 +55,9 @@ def exhaustive(units, unit):
 def missed_maxima(people=1000, seed=2):
     fit = socialddm.fit(simulated(people // 5, seed), MODEL, pooling="none", fixed=START)
     gaps = [exhaustive(fit.units, unit) for unit in range(people)] - fit.estimates.log_likelihood
-    print(f"{(gaps > 0.01).sum()} of {people:,} people end more than 0.01 low; the worst by {gaps.max():.4f}")
+    print(
+        f"{(gaps > 0.01).sum()} of {people:,} people end more than 0.01 low; the worst by {gaps.max():.4f}"
+    )
     return fit, gaps
 
 

@@ -1,7 +1,6 @@
 """Simulate, fit and teach decisions made alone and in groups."""
 
-from importlib import import_module
-from typing import Any
+from socialddm.core.lazy import lazy_names
 
 __version__ = "0.1.0"
 
@@ -22,19 +21,8 @@ _HOMES = {
     "signal_test": "likelihood.signals",
     "simulate_fit": "likelihood.predictive",
     "shuffle_test": "likelihood.social",
+    **dict.fromkeys(("bandit", "ddm", "design", "foraging", "plots", "rules"), ""),
 }
-_PACKAGES = ("bandit", "ddm", "design", "foraging", "plots", "rules")
 
-__all__ = [*_HOMES, *_PACKAGES]
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"socialddm.{_HOMES[name]}"), name)
-    if name in _PACKAGES:
-        return import_module(f"socialddm.{name}")
-    raise AttributeError(f"module 'socialddm' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+__all__ = [*_HOMES]
+__getattr__, __dir__ = lazy_names(__name__, _HOMES)

@@ -12,7 +12,6 @@ from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any, TypeVar, cast
-from weakref import WeakSet
 
 import numba
 from numba.core.caching import FunctionCache
@@ -23,12 +22,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 logger = logging.getLogger("socialddm")
 
 _LAYERS = ("core", "ddm", "rules", "bandit", "foraging", "likelihood", "design")
-_compilable: WeakSet[Callable[..., Any]] = WeakSet()
 
 
 def formula(function: F) -> F:
     """Mark a small function that allocates nothing, to be inlined into kernels."""
-    _compilable.add(function)
     return register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
 
 
@@ -37,16 +34,7 @@ def routine(function: F) -> F:
 
     Closures must be formulas: two routines of one name would share one symbol in the cache.
     """
-    _compilable.add(function)
     return register_jitable(forceinline=False, error_model="numpy")(function)
-
-
-def adopt(function: F) -> F:
-    """Make a user's plain function, and the plain functions that it calls, into formulas."""
-    for reached in reachable(function):
-        if reached not in _compilable and not is_library(reached):
-            formula(reached)
-    return function
 
 
 def reachable(function: Callable[..., Any]) -> list[FunctionType]:

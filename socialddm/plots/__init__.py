@@ -1,7 +1,6 @@
 """Figures and the HTML report. Each figure takes `ax=None` and returns Matplotlib axes."""
 
-from importlib import import_module
-from typing import Any
+from socialddm.core.lazy import lazy_names
 
 # Each public name and its module, which loads on first use.
 _HOMES = {
@@ -45,13 +44,4 @@ _HOMES = {
 }
 
 __all__ = [*_HOMES]
-
-
-def __getattr__(name: str) -> Any:
-    if name in _HOMES:
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return sorted(__all__)
+__getattr__, __dir__ = lazy_names(__name__, _HOMES)
