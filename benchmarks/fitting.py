@@ -50,10 +50,8 @@ def main():
         trials = socialddm.run(keys).trials
         mine, peer = (seconds(lambda f=f, t=trials: f(t), 2) / people for f in (ours, theirs))
         lead = ours(trials) - theirs(trials)
-        print(
-            f"{people} people: {mine * 1e3:.2f} ms each against {peer * 1e3:.1f}: {peer / mine:.0f}×. "
-            f"More than 0.01 below the other: ours {(lead < -0.01).sum()}, theirs {(lead > 0.01).sum()}"
-        )
+        print(f"{people} people: {mine * 1e3:.2f} ms against {peer * 1e3:.1f}: {peer / mine:.0f}×")
+        print(f"  0.01 lower: ours {(lead < -0.01).sum()}, theirs {(lead > 0.01).sum()}")
 
 
 if __name__ == "__main__":

@@ -55,9 +55,7 @@ def exhaustive(units, unit):
 def missed_maxima(people=1000, seed=2):
     fit = socialddm.fit(simulated(people // 5, seed), MODEL, pooling="none", fixed=START)
     gaps = [exhaustive(fit.units, unit) for unit in range(people)] - fit.estimates.log_likelihood
-    print(
-        f"{(gaps > 0.01).sum()} of {people:,} people end more than 0.01 low; the worst by {gaps.max():.4f}"
-    )
+    print(f"{(gaps > 0.01).sum()} of {people:,} end over 0.01 low; the worst by {gaps.max():.4f}")
     return fit, gaps
 
 

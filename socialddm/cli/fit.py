@@ -54,8 +54,8 @@ def fit(
     """Fit models to recorded choices, and write their estimates and a report."""
     from socialddm.likelihood.reading import describe_trials, read_trials
     from socialddm.study.analysis import TABLES, analyse
-    from socialddm.study.folder import REPORT, Folder
     from socialddm.study.findings import in_brief
+    from socialddm.study.folder import REPORT, Folder
 
     pool = options.chosen_workers(workers, cluster)
     fixed, limits = options.settings("--fix", fix), options.settings("--bounds", bounds)

@@ -13,7 +13,6 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from socialddm.core.compiled import formula, is_library, is_ours, names_in, reachable
 from socialddm.core.errors import InputError
 
-
 _NOT_THE_USERS = r"(numba|socialddm)[/\\]\w+[/\\]"
 
 

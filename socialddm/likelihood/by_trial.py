@@ -8,8 +8,8 @@ import pandas as pd
 
 from socialddm.likelihood.circles import owners_of, runs_of
 from socialddm.likelihood.coding import Coded
-from socialddm.likelihood.kernel import Trace
 from socialddm.likelihood.sights import has_outside_displays, neighbours_view, only, sources_of
+from socialddm.likelihood.tracing import Trace
 from socialddm.rules.state import MISSED
 
 if TYPE_CHECKING:

@@ -65,7 +65,7 @@ def code(trials: pd.DataFrame, model: Model, arms: list[Any]) -> Coded:
     """Everything but sights and timing."""
     if "reward" not in trials and (model.learns or model.needs.rewards):
         raise InputError(
-            f"{model.name} needs rewards, and no column holds them. Name it with --column reward=NAME."
+            f"{model.name} needs rewards. Name their column with --column reward=NAME."
         )
     coded = _ordered(trials, arms, fill_gaps=bool(model.at("observation")))
     rows, by_arm = coded.rows, coded.rows["arms"]

@@ -12,12 +12,13 @@ from socialddm.core.errors import InputError, listed
 from socialddm.core.lanes import rows_of
 from socialddm.likelihood import boundaries, starts, timing
 from socialddm.likelihood.coding import code
-from socialddm.likelihood.kernel import Data, Wiring, engine
+from socialddm.likelihood.kernel import Data, engine
 from socialddm.likelihood.reading import person_columns, read_trials
 from socialddm.likelihood.sights import fill_sights
 from socialddm.likelihood.space import Space, fixed_values, space_of
 from socialddm.likelihood.surface import Surface
 from socialddm.likelihood.terms import column_named, parse, same_trial_notes, terms_of
+from socialddm.likelihood.wiring import Wiring
 from socialddm.rules.model import Model
 from socialddm.rules.state import MISSED
 

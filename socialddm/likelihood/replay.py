@@ -19,7 +19,7 @@ from socialddm.core.draws import derive, integer, root
 from socialddm.core.lanes import LANES, lane_of
 from socialddm.core.user_code import explaining_compile_errors
 from socialddm.likelihood.circles import circles_of, joined, owners_of, runs_of
-from socialddm.likelihood.kernel import Data, Wiring, set_parameters
+from socialddm.likelihood.kernel import Data
 from socialddm.likelihood.payments import BY_ALLOCATION, BY_CROWD, Payments, payments_of
 from socialddm.likelihood.sights import (
     Sources,
@@ -28,6 +28,7 @@ from socialddm.likelihood.sights import (
     only,
     sources_of,
 )
+from socialddm.likelihood.wiring import Wiring, set_parameters
 from socialddm.rules.model import Model
 from socialddm.rules.sight import Needs, sight
 from socialddm.rules.state import MISSED, agent_record, fresh_blocks
@@ -116,7 +117,7 @@ def _engine(model: Model, arms: int, words: int) -> tuple[np.dtype, Callable[...
                 row, seat, owner = data.rows[at], plan.seats[at], plan.owners[at]
                 for column in range(len(coefficients)):
                     coefficients[column].fill(plan.coefficients[max(owner, 0), column])
-                set_parameters(state[seat:], wiring, coefficients, data, at, True)
+                set_parameters(state[seat:], wiring, coefficients, data.covariates, at, True)
                 plays = owner >= 0 and (row.choice != MISSED or data.scored_in[at] >= 0)
                 for lane in range(len(keys)):
                     me = lane_of(state, record, seat, lane)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from socialddm.core.user_code import explaining_compile_errors
-from socialddm.likelihood.kernel import Data, Trace, Wiring, engine
+from socialddm.likelihood.kernel import Data, engine
+from socialddm.likelihood.tracing import Trace
+from socialddm.likelihood.wiring import Wiring
 from socialddm.rules.model import Model
 from socialddm.rules.state import fresh_blocks
 

@@ -10,8 +10,8 @@ from scipy.integrate import cumulative_trapezoid
 from socialddm.core.cells import key
 from socialddm.core.errors import InputError, listed, unknown
 from socialddm.likelihood.fitting import Fit
-from socialddm.likelihood.kernel import Trace
 from socialddm.likelihood.terms import column_named, parse
+from socialddm.likelihood.tracing import Trace
 from socialddm.rules.state import MISSED
 
 MOST_CONDITIONS = 16

@@ -81,8 +81,8 @@ class Model:
         """For each parameter as users name it: its field of `p`, and on which arms."""
         if len(arms) < 2:
             raise InputError(
-                f"Every choice is {listed(arms)}, so there is nothing to model. If there were other "
-                "arms, name them all with --arm (in Python, read_trials' arms=)."
+                f"Every choice is {listed(arms)}, so there is nothing to model. If there were "
+                "other arms, name them all with --arm (in Python, read_trials' arms=)."
             )
         if len(arms) > 2 and self.at("choice")[0].name == "ddm":
             raise InputError(f"ddm chooses between two arms, not {len(arms)} ({listed(arms)}).")

@@ -5,11 +5,12 @@ Mesa agents hold these as Python objects. Kernels hold the same fields as record
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from socialddm.core.lanes import field, layout, new_blocks
+from socialddm.core.lanes import field, layout, new_blocks, rows_of
 
 MISSED = -1  # the choice on a missed trial
 MOST_ARMS = 32
@@ -95,14 +96,22 @@ def agent_record(arms: int, parameters: Iterable[str], **extra: Any) -> np.dtype
 
 
 def fresh_blocks(record: np.dtype, count: int, **constants: float) -> np.ndarray:
-    """Blocks of agents who have done nothing yet, with some fields of `me` set."""
+    """Blocks of agents who have done nothing yet, with some float fields of `me` set."""
     blocks = new_blocks(record, count)
-    for name, value in (_defaults(Me) | constants).items():
-        if value:
-            field(blocks, record, name)[:] = value
-    field(blocks, record, "arms", "offered")[:] = True
-    field(blocks, record, "arms", "index")[:] = np.arange(record["arms"].shape[0])[:, None]
+    blocks[:] = _fresh_block(record)
+    for name, value in constants.items():
+        blocks[:, rows_of(record, name)] = value
     return blocks
+
+
+@cache
+def _fresh_block(record: np.dtype) -> np.ndarray:
+    block = new_blocks(record, 1)
+    for name, value in _defaults(Me).items():
+        field(block, record, name)[:] = value
+    field(block, record, "arms", "offered")[:] = True
+    field(block, record, "arms", "index")[:] = np.arange(record["arms"].shape[0])[:, None]
+    return block
 
 
 def _defaults(state: type) -> dict[str, Any]:

@@ -19,11 +19,10 @@ def data(tmp_path):
 
 
 def test_the_real_file_as_it_is(command, data_file):
-    done = command(
-        "fit", data_file("toyokawa2022.csv"), *"--model td+arm_bias --model td+arm_bias+choice_feedback "
-        "--pooling complete --fix initial_value=0 --column group=room --column participant=subject "
-        "--column trial=round --column reward=payoff --out fit".split(),
-    )  # fmt: skip
+    line = """--model td+arm_bias --model td+arm_bias+choice_feedback --pooling complete
+        --fix initial_value=0 --column group=room --column participant=subject
+        --column trial=round --column reward=payoff --out fit"""
+    done = command("fit", data_file("toyokawa2022.csv"), *line.split())
     assert done.status == 0, done.err
     found = pd.read_csv("fit/estimates.csv").log_likelihood
     assert list(found) == pytest.approx([-4262.932, -4243.555], abs=5e-4)
