@@ -123,7 +123,7 @@ class Problem:
             scripted = self.trials["scripted"].isin([True, "True", "true", "TRUE"]).to_numpy()
             self._leave_out(scripted[coded.source], "are of scripted demonstrators")
         blank = np.isnan(self._covariates)
-        self._leave_out(blank.any(axis=1), f"have no {covariates}")
+        self._leave_out(np.asarray(blank.any(axis=1)), f"have no {covariates}")
         if blank.any():  # they still drive learning, at the covariates' means
             self._covariates = np.where(
                 blank, np.nanmean(self._covariates, axis=0), self._covariates

@@ -54,7 +54,7 @@ class Space:
 
     @property
     def _has_slopes(self) -> bool:
-        return np.count_nonzero(self.uncentre) > len(self.free)
+        return bool(np.count_nonzero(self.uncentre) > len(self.free))
 
 
 def fixed_values(
