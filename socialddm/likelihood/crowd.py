@@ -3,6 +3,7 @@
 import pickle
 import zlib
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -32,6 +33,12 @@ class Crowd:
         cuts = np.flatnonzero(np.diff((np.cumsum(cost) - cost) // size, prepend=-1)).tolist()
         spans = list(map(range, cuts, [*cuts[1:], len(cost)]))
         self._parts = [(slice(s.start, s.stop), _Parcel(surface.part(s))) for s in spans]
+
+    def under(self, links: Links) -> "Crowd":
+        """The same tasks, with other links."""
+        other = copy(self)
+        other.links = links
+        return other
 
     def map(self, job: Callable[..., Rows], beliefs: Beliefs, *more: Any) -> Rows:
         """`job(surface, links, beliefs, *more)` for all the units, task by task."""

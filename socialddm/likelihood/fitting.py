@@ -11,11 +11,9 @@ import pandas as pd
 
 from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.workers import Workers
-from socialddm.likelihood.crowd import Crowd
-from socialddm.likelihood.hierarchy import pool
-from socialddm.likelihood.links import links_of
+from socialddm.likelihood.differences import differences
 from socialddm.likelihood.maxima import estimates_table, find_maxima
-from socialddm.likelihood.population import Pooled
+from socialddm.likelihood.population import MOST_POOLED, Pooled, cells_of, pool_partially
 from socialddm.likelihood.problem import Options, Problem, Units
 from socialddm.likelihood.terms import column_named, parse
 from socialddm.likelihood.timing import lapses_absent
@@ -23,7 +21,6 @@ from socialddm.rules.diffusion import check_starts
 
 POOLINGS = ("none", "complete", "partial")
 ENOUGH_PEOPLE = 5  # for partial pooling to be the default
-MOST_POOLED = 30  # free coefficients
 
 
 @dataclass(frozen=True, repr=False)
@@ -85,7 +82,7 @@ class Fit:
     @cached_property
     def differences(self) -> pd.DataFrame:
         """Population means compared between the levels of `by`, and of each `parameter:column`."""
-        return self._pooled("differences").differences()
+        return differences(self._pooled("differences"))
 
     @property
     def ibic(self) -> float:
@@ -205,22 +202,11 @@ def fit_problem(problem: Problem, pooling: str | None, by: Sequence[Any], worker
         raise unknown("pooling", pooling, POOLINGS)
     by = list(dict.fromkeys(column_named(problem.trials, name) for name in by))
     units = problem.units([*(() if pooling == "complete" else problem.people), *by])
-    label = f"Fitting {problem.name}"
     if pooling != "partial":
-        found = find_maxima(units, workers, label)
+        found = find_maxima(units, workers, f"Fitting {problem.name}")
         table = estimates_table(problem, units, found)
         return Fit(table, pooling, problem, units, found.coefficients, by)
-    cell, count = cells_of(units, by), len(units.space.free)
-    if np.bincount(cell).max() < 2:
-        where = f" at a level of {listed(by)}" if by else ""
-        raise InputError(f'Partial pooling needs two or more people{where}. Use pooling "none".')
-    if not 0 < count <= MOST_POOLED:
-        raise InputError(
-            f"Partial pooling takes 1 to {MOST_POOLED} free parameters, and this fit has {count}. "
-            'Use pooling "none".'
-        )
-    crowd = Crowd(units.surface, links_of(problem, units.space), workers, label)
-    pooled = Pooled(problem, units, pool(crowd, cell), by)
+    pooled = pool_partially(problem, units, by, workers)
     found = pooled.people()
     table = estimates_table(problem, units, found)
     table.insert(table.shape[1] - 2, "log_evidence", pooled.hierarchy.moments.log_evidence)
@@ -235,13 +221,6 @@ def default_pooling(problems: Sequence[Problem], by: Sequence[Any]) -> str:
     by = list(dict.fromkeys(column_named(first.trials, name) for name in by))
     people = np.bincount(cells_of(first.units([*first.people, *by]), by))
     return "partial" if np.median(people) >= ENOUGH_PEOPLE else "none"
-
-
-def cells_of(units: Units, by: Sequence[Any]) -> np.ndarray:
-    """The level of `by` that each unit belongs to."""
-    if not by:
-        return np.zeros(len(units.labels), int)
-    return units.labels.groupby(list(by), observed=True, dropna=False).ngroup().to_numpy()
 
 
 def several(names: str | Sequence[str] | None) -> list[str]:

@@ -125,12 +125,12 @@ class _Walk:
 def _slope(beliefs: Beliefs, found: Moments) -> Slope:
     mean, spread, count = beliefs.mean[0], beliefs.spread[0], beliefs.mean.shape[1]
     informed, eye = np.tile(beliefs.informed, 2), np.eye(count)
-    scale = np.append(1 / spread, np.ones(count))
+    people, scale = beliefs.informed.sum(axis=0), np.append(1 / spread, np.ones(count))
     scores = (found.mean - np.repeat([0, 1], count)) * informed * scale
     noise = (found.noise * informed).sum(axis=0) * scale**2
 
     # The prior's pull away from a spread of 0 is 1. It must also outweigh errors of sampling.
-    pull = np.maximum(np.sqrt(noise[count:]), 1) + beliefs.informed.sum(axis=0) / 1000
+    pull = np.maximum(np.sqrt(noise[count:]), 1) + people / 1000
     share = spread**2 / (SPREAD_PRIOR + spread**2)
     prior_slope = np.append(-mean / MEAN_PRIOR**2, pull - (SPREAD_PRIOR + 1) * share)
     prior = -0.5 * (mean / MEAN_PRIOR) ** 2 + np.log(spread)
@@ -138,9 +138,12 @@ def _slope(beliefs: Beliefs, found: Moments) -> Slope:
 
     of_means, mixed, of_spreads = _information(beliefs, found)
     mean_covariance = np.linalg.inv(of_means + eye / MEAN_PRIOR**2)
-    spread_covariance = np.linalg.inv(of_spreads + 2 * np.diag(pull))
     follows = -mean_covariance @ mixed  # how the means move with the log spreads
     both = np.vstack([follows, eye])
+    # Likelihoods with plateaus say less of a spread than normal ones, and the scores show it.
+    seen = ((scores @ both) ** 2).sum(axis=0) / (np.diag(of_spreads) + 1e-12)
+    of_spreads *= outer(np.sqrt(np.minimum((people * seen + 10) / (people + 10), 1)))
+    spread_covariance = np.linalg.inv(of_spreads + 2 * np.diag(pull))
     covariance = both @ spread_covariance @ both.T
     covariance[:count, :count] += mean_covariance
     step = covariance @ (scores.sum(axis=0) + prior_slope)

@@ -1,25 +1,30 @@
-"""The tables of a partial fit: people, populations and the differences between them."""
+"""A partial fit, and its tables of people and of populations."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtri, ndtri, stdtr, stdtrit
+from scipy.special import chdtri, ndtri, stdtrit
 
-from socialddm.core.errors import listed
-from socialddm.likelihood.hierarchy import MEAN_PRIOR, Hierarchy
+from socialddm.core.errors import InputError, listed
+from socialddm.core.workers import Workers
+from socialddm.likelihood.crowd import Crowd
+from socialddm.likelihood.hierarchy import MEAN_PRIOR, Hierarchy, pool
+from socialddm.likelihood.limits import limits_reached
+from socialddm.likelihood.links import links_of
 from socialddm.likelihood.maxima import Maxima
+from socialddm.likelihood.posteriors import IMPOSSIBLE
 from socialddm.likelihood.problem import Problem, Units
 
-_TAILS = np.array([0.025, 0.975])
+MOST_POOLED = 30  # free coefficients
+TAILS = np.array([0.025, 0.975])
 _QUANTILES = ndtri((np.arange(2000) + 0.5) / 2000)
-_ALL_PAIRS_UP_TO = 12  # levels; more are each set against the first
 _FEWEST_EFFECTIVE_DRAWS = 10
-_DIFFERENCES = ["parameter", "level", "reference", "paired", "natural_difference", "link"]
-_DIFFERENCES += ["difference", "se", "low", "high", "p"]
+_POPULATION = ["parameter", "people", "estimate", "low", "high", "sd", "link", "mean", "mean_se"]
+_POPULATION += ["spread", "spread_low", "spread_high", "note"]
 
 Place = tuple[int, int]  # a cell and a free coefficient
 
@@ -32,6 +37,7 @@ class Pooled:
     units: Units
     hierarchy: Hierarchy
     by: list[Any]
+    limits: np.ndarray  # cells x free coefficients: a limit that everyone may be at, or NaN
 
     @property
     def cells(self) -> pd.DataFrame:
@@ -39,7 +45,7 @@ class Pooled:
         first = np.unique(self.hierarchy.cell, return_index=True)[1]
         return self.units.labels[self.by].iloc[first].reset_index(drop=True)
 
-    @property
+    @cached_property
     def counts(self) -> np.ndarray:
         """How many people inform each coefficient in each cell."""
         found = self.hierarchy
@@ -86,42 +92,28 @@ class Pooled:
     def population(self) -> pd.DataFrame:
         """A row for each cell and free coefficient."""
         counts, names = self.counts, self.units.space.names
-        rows = [self._row((c, j), counts[c, j]) for c, j in np.ndindex(counts.shape)]
+        rows = [self._row((c, j)) for c, j in np.ndindex(counts.shape)]
         table = pd.DataFrame(rows, columns=_POPULATION)
         labels = self.cells.iloc[np.repeat(np.arange(len(counts)), len(names))]
         labels = labels.rename(columns={name: f"{name}_level" for name in _POPULATION})
         return pd.concat([labels.reset_index(drop=True), table], axis=1)
 
-    def differences(self) -> pd.DataFrame:
-        """A row for each pair of levels, and each coefficient that both inform."""
-        found, counts, rows = self.hierarchy, self.counts, []
-        person = self.units.labels.groupby(self.problem.people, observed=True).ngroup().to_numpy()
-        for names, one, other in self._pairs():
-            links = [found.links.each[j] for _, j in (one, other)]
-            if not (counts[one] and counts[other]) or links[0] != links[1]:
-                continue
-            link, ends = links[0], np.array([found.mean[one], found.mean[other]])
-            variance, freedom, paired = self._variance(one, other, person)
-            gap, error = link.unit * (ends[0] - ends[1]), link.unit * np.sqrt(variance)
-            natural = -np.diff(link.natural(ends))[0]
-            interval = gap + stdtrit(freedom, _TAILS) * error
-            p = 2 * stdtr(freedom, -abs(gap) / error)
-            rows.append([*names, paired, natural, link.name, gap, error, *interval, p])
-        return pd.DataFrame(rows, columns=_DIFFERENCES)
-
-    def _row(self, place: Place, people: int) -> dict[str, Any]:
-        found, (cell, j) = self.hierarchy, place
+    def _row(self, place: Place) -> dict[str, Any]:
+        found, people, (cell, j) = self.hierarchy, self.counts[place], place
         link, mean, spread = found.links.each[j], found.mean[place], found.spread[place]
         row = {"parameter": self.units.space.names[j], "people": people, "link": link.name}
         if not people:
             return row | {"note": "No one's trials depend on it."}
         slope, freedom = found.slopes[cell], max(people - 1, 1)
         error = np.sqrt(slope.covariance[j, j])
-        low, high = link.natural(mean + stdtrit(freedom, _TAILS) * error)
+        low, high = link.natural(mean + stdtrit(freedom, TAILS) * error)
         spread_low, spread_high = spread * self._spread_interval(place, freedom)
-        notes = ["People may not differ in it."] if spread_low == 0 else []
+        notes = ["No sign that people differ in it."] if spread_low == 0 else []
         if error > MEAN_PRIOR / 2:
             notes = ["These data say little about it, and the prior matters."]
+        if not np.isnan(limit := self.limits[place]):
+            low, high, spread_low = min(low, limit), max(high, limit), 0
+            notes = [f"It may be {limit:.4g} for everyone."]
         if np.count_nonzero(self.units.space.uncentre[j]) > 1:
             notes.append("It is given at the covariates' means.")
         return row | {
@@ -148,52 +140,37 @@ class Pooled:
         total = max(np.sqrt(2 * (freedom + 1) / information), 1.0)
         score = slope.scores[:, count + j].sum() + 1 / total
         best = 1 + 2 * score / information
-        ratios = freedom / chdtri(freedom, _TAILS) - 1
+        ratios = freedom / chdtri(freedom, TAILS) - 1
         low, high = best + (best + total - 1) * ratios[0], max(best, 0)
         high += (high + total - 1) * ratios[1]
         return np.sqrt([np.clip(low, 0, 1) if best > 0 else 0, max(high, 1)])
 
-    def _pairs(self) -> Iterator[tuple[list[str], Place, Place]]:
-        """Between the levels of `by`, then between those of each `parameter:column`."""
-        cells = [", ".join(map(str, row)) for row in self.cells.to_numpy(object)]
-        terms = [self.problem.terms[at] for at in self.units.space.free]
-        for j, term in enumerate(terms):
-            for first, second in _paired(list(range(len(cells)))):
-                yield [term.name, cells[second], cells[first]], (second, j), (first, j)
-        for name in dict.fromkeys(term.parameter for term in terms):
-            own = [j for j, t in enumerate(terms) if t.parameter == name and not t.slope]
-            for cell, label in enumerate(cells):
-                for first, second in _paired(own):
-                    levels = [terms[j].name[len(name) + 1 : -1] for j in (second, first)]
-                    levels = [f"{label}, {level}" if self.by else level for level in levels]
-                    yield [name, *levels], (cell, second), (cell, first)
 
-    def _variance(self, one: Place, other: Place, person: np.ndarray) -> tuple[float, float, int]:
-        """Of a difference in means, with its degrees of freedom and how many people are in both."""
-        found, count = self.hierarchy, self.hierarchy.mean.shape[1]
-        people, influences, variances, from_prior = [], [], [], 0.0
-        for sign, (cell, j) in ((1, one), (-1, other)):
-            slope, own = found.slopes[cell], found.cell == cell
-            people.append(person[own & found.beliefs.informed[:, j]])
-            influence = sign * slope.scores @ slope.covariance[j]
-            influences.append(pd.Series(influence - influence.mean(), person[own]))
-            variances.append(slope.covariance[j, j])
-            from_prior += (slope.covariance[j, :count] ** 2).sum() / MEAN_PRIOR**2
-        paired, freedoms = len(np.intersect1d(*people)), [max(len(x) - 1, 1) for x in people]
-        if paired and min(freedoms) > 1:
-            # A person's levels are alike, which the population does not model. Cluster by person.
-            squares = (influences[0].add(influences[1], fill_value=0) ** 2).sum()
-            return squares * (1 + 1 / min(freedoms)) + from_prior, min(freedoms), paired
-        shared = found.slopes[one[0]].covariance[one[1], other[1]] if one[0] == other[0] else 0
-        welch = sum(variances) ** 2 / np.sum(np.square(variances) / freedoms)
-        return sum(variances) - 2 * shared, welch, paired
+def pool_partially(problem: Problem, units: Units, by: list[Any], workers: Workers) -> Pooled:
+    """Fit a population at each level of `by`."""
+    cell, count = cells_of(units, by), len(units.space.free)
+    if np.bincount(cell).max() < 2:
+        where = f" at a level of {listed(by)}" if by else ""
+        raise InputError(f'Partial pooling needs two or more people{where}. Use pooling "none".')
+    if not 0 < count <= MOST_POOLED:
+        raise InputError(
+            f"Partial pooling takes 1 to {MOST_POOLED} free parameters, and this fit has {count}. "
+            'Use pooling "none".'
+        )
+    crowd = Crowd(units.surface, links_of(problem, units.space), workers, f"Fitting {problem.name}")
+    found = pool(crowd, cell)
+    if (impossible := found.moments.log_evidence < IMPOSSIBLE / 2).any():
+        who = listed(units.labels["participant"][impossible].unique(), most=5)
+        raise InputError(
+            f"{problem.name} cannot produce the choices of participant {who}, whatever its free "
+            "parameters. Check the fixed values and the bounds."
+        )
+    legal = [not problem.terms[at].kind.strict for at in units.space.free]
+    return Pooled(problem, units, found, by, limits_reached(crowd, found, legal))
 
 
-_POPULATION = ["parameter", "people", "estimate", "low", "high", "sd", "link", "mean", "mean_se"]
-_POPULATION += ["spread", "spread_low", "spread_high", "note"]
-
-
-def _paired(levels: list[int]) -> list[tuple[int, int]]:
-    if len(levels) > _ALL_PAIRS_UP_TO:
-        return [(levels[0], level) for level in levels[1:]]
-    return list(combinations(levels, 2))
+def cells_of(units: Units, by: Sequence[Any]) -> np.ndarray:
+    """The level of `by` that each unit belongs to."""
+    if not by:
+        return np.zeros(len(units.labels), int)
+    return units.labels.groupby(list(by), observed=True, dropna=False).ngroup().to_numpy()

@@ -17,6 +17,7 @@ from socialddm.likelihood.links import Links
 from socialddm.likelihood.search import Effort, maximise
 from socialddm.likelihood.surface import Surface
 
+IMPOSSIBLE = -1e200  # stands for a log-likelihood of minus infinity
 _BITS = 16
 _DRAWS_AT_ONCE = 2**15
 _RETRIES = (2, 4, 8)  # times as many draws, for a unit whose weights are too uneven
@@ -137,7 +138,7 @@ def sample(
     drawn = top + np.log((2 * np.exp(guess - top) + np.exp(wide - top) + np.exp(prior - top)) / 4)
     standard = beliefs.mean[:, :, None] + beliefs.spread[:, :, None] * z
     coefficients = links.coefficients(standard.transpose(0, 2, 1))
-    likelihood = np.maximum(surface(units, coefficients), -1e300)
+    likelihood = np.maximum(surface(units, coefficients), IMPOSSIBLE)
     weights, log_total = _normalised(likelihood + prior - drawn)
     guess_weights, log_one = _normalised(guess - drawn)
     return Sample(z, coefficients, weights, guess_weights, log_total - log_one)

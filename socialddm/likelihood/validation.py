@@ -7,10 +7,10 @@ from scipy.sparse.csgraph import connected_components
 
 from socialddm.core.workers import Workers
 from socialddm.likelihood.crowd import Crowd
-from socialddm.likelihood.fitting import Fit, cells_of
+from socialddm.likelihood.fitting import Fit
 from socialddm.likelihood.hierarchy import settle
 from socialddm.likelihood.maxima import find_maxima
-from socialddm.likelihood.population import Pooled
+from socialddm.likelihood.population import Pooled, cells_of
 from socialddm.likelihood.posteriors import moments
 from socialddm.likelihood.problem import Problem, Units
 
