@@ -1,6 +1,7 @@
 """Dotted keys into a scenario's tables: `network.size`, `agents.0.count`, `agents.count`."""
 
 from collections.abc import Iterator, Mapping
+from inspect import isroutine
 from typing import Any
 
 from socialddm.core.errors import InputError
@@ -52,7 +53,7 @@ def _assign(node: Any, steps: Address, value: Any) -> Any:
         return [
             _assign(item, rest, value) if i == int(step) else item for i, item in enumerate(node)
         ]
-    if isinstance(node, str):  # a name is short for a table with that `kind`
+    if isinstance(node, str) or isroutine(node):  # short for a table with that `kind`
         node = {"kind": node}
     if not isinstance(node, Mapping | None):
         raise InputError(f"cannot set '{step}' inside {node!r}, which is not a table.")

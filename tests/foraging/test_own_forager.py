@@ -29,7 +29,7 @@ def run(forager, engine="ensemble", **keys):
 
 def test_one_function_runs_in_both_engines_and_is_not_cached_on_disk():
     sweep = {"forager.long": [2.0, 5.0]}
-    fast, slow = (run({"kind": hopper}, engine, sweep=sweep) for engine in ("ensemble", "mesa"))
+    fast, slow = (run(hopper, engine, sweep=sweep) for engine in ("ensemble", "mesa"))
     pd.testing.assert_frame_equal(fast.paths, slow.paths)
     assert fast.summary.distance.is_monotonic_increasing
     assert replay(fast, 4).reward == fast.agents.reward[4]
