@@ -31,6 +31,10 @@ class ForagingModel(mesa.Model):
         super().__init__(rng=self.settings.seed)
         self.number, self.tick = int(number), 0
 
+    def __repr__(self) -> str:
+        state = "running" if self.running else "finished"
+        return f"<{type(self).__name__}, seed {self.settings.seed}: {state}, at step {self.tick:,}>"
+
     def finish(self) -> Self:
         """Take all the steps that are left."""
         self.run_model()
@@ -46,10 +50,11 @@ class ForagingModel(mesa.Model):
 
 def replay(result: Any, number: Any = 0) -> Any:
     """The finished Mesa model of one run or group, numbered as in the result's tables."""
-    for condition in result.conditions:
+    conditions = getattr(result, "conditions", None)
+    if not conditions or not hasattr(conditions[0].kind, "mesa_model"):
+        raise InputError("replay takes what `run` returns for a foraging scenario.")
+    for condition in conditions:
         kind, first = condition.kind, condition.first_unit
-        if not hasattr(kind, "mesa_model"):
-            raise InputError("replay takes the result of a foraging scenario.")
         if isinstance(number, Real) and number % 1 == 0 and first <= number < first + kind.units:
             model = kind.mesa_model(round(number) - first)
             model.run_model()

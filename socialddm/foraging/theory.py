@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import exprel, log_ndtr, ndtr
 
+from socialddm.core.errors import InputError
+
 
 def patch_gain(stay: ArrayLike, intake: float, depletion_time: float) -> np.ndarray:
     """The food gathered in a stay, as the rate of intake falls exponentially."""
@@ -17,6 +19,8 @@ def patch_gain(stay: ArrayLike, intake: float, depletion_time: float) -> np.ndar
 
 def best_stay(depletion_time: float, travel_time: float) -> float:
     """The stay at whose end the rate of intake has fallen to its long-run mean (Charnov)."""
+    if not (0 < depletion_time < math.inf and 0 <= travel_time < math.inf):
+        raise InputError("depletion_time must be above 0, travel_time 0 or more, and both finite.")
     ratio = travel_time / depletion_time
     return depletion_time * brentq(lambda u: math.expm1(u) - u - ratio, 0, 2 + math.log1p(ratio))
 
@@ -33,6 +37,8 @@ def share_departed(
 
 def ideal_free(quality: ArrayLike, foragers: int, interference: float = 1.0) -> np.ndarray:
     """How many feed at each patch when all patches pay alike."""
+    if not interference > 0:
+        raise InputError("interference must be above 0. Without it, all would take the best patch.")
     weights = (np.asarray(quality) / np.max(quality)) ** (1 / interference)
     return foragers * weights / weights.sum()
 

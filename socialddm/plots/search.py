@@ -34,28 +34,32 @@ def gif(
 ) -> Path:
     """Save a film of the model's whole run, from its start. The model itself is left as it is."""
     _check(model)
-    path = Path(path)
+    path = Path(path).expanduser()
     if path.suffix.lower() != ".gif" or not path.parent.is_dir():
         raise InputError(f"{path}: give a name that ends in .gif, in a folder that exists.")
-    if not isinstance(frames, int) or not 2 <= frames <= 1000:
+    if not isinstance(frames, int | np.integer) or not 2 <= frames <= 1000:
         raise InputError(f"frames must be a whole number from 2 to 1,000, not {frames!r}.")
     whole, film = (type(model)(model.settings, run=model.number) for _ in range(2))
     view = _view(whole.finish(), zoom)
     figure = Figure(figsize=(6, 4.6))
     ax, writer = figure.add_axes((0.15, 0.11, 0.62, 0.81)), PillowWriter(fps=10)
-    with writer.saving(figure, str(path), dpi=90):
-        for tick in np.unique(np.linspace(0, whole.tick, frames).round()):
-            while film.tick < tick:
-                film.step()
-            ax.clear()
-            _draw_world(film, view, style.clean(ax))
-            writer.grab_frame()
+    writer.setup(figure, str(path), dpi=90)
+    for tick in np.unique(np.linspace(0, whole.tick, frames).round()):
+        while film.tick < tick:
+            film.step()
+        ax.clear()
+        _draw_world(film, view, style.clean(ax))
+        writer.grab_frame()
+    try:
+        writer.finish()
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another name.") from None
     return path
 
 
 def plume(runs: int = 1, *, seed: int = 1, ax: Axes | None = None, **scent: Any) -> Axes:
     """Readings around one target, averaged over runs. Other keywords are the keys of `scent`."""
-    if not isinstance(runs, int) or not 1 <= runs <= 10_000:
+    if not isinstance(runs, int | np.integer) or not 1 <= runs <= 10_000:
         raise InputError(f"runs must be a whole number from 1 to 10,000, not {runs!r}.")
     settings = ScentFollowing(seed=seed, targets=[(0, 0)], scent=scent).settings
     assert settings.scent is not None

@@ -129,34 +129,36 @@ def joining(result: Any, *, ax: Axes | None = None) -> Axes:
 
 def evidence_variance(result: Any, *, ax: Axes | None = None) -> Axes:
     """The variance of each agent's last evidence, in groups that have no threshold."""
+    unbounded = [one for one in _conditions(result, "evidence") if one[0].threshold is None]
+    if not unbounded:
+        raise InputError('This figure needs threshold="none", as in `sharing_evidence`.')
     ax = style.axes(ax)
-    for kind, rows, look in _conditions(result, "evidence"):
-        if kind.threshold is None:
-            seats, network = np.arange(len(rows)), kind.network
-            ax.plot(seats, rows["variance"], "o", markersize=9, **look)
-            if not (network.directed or network.varies or network.size > 2000):
-                exact = theory.evidence_variance(
-                    network.graph(), kind.duration, kind.noise, kind.coupling
-                )
-                ax.hlines(exact, seats - 0.3, seats + 0.3, label="Theory", **_THEORY)
+    for kind, rows, look in unbounded:
+        seats, network = np.arange(len(rows)), kind.network
+        ax.plot(seats, rows["variance"], "o", markersize=9, **look)
+        if not (network.directed or network.varies or network.size > 2000):
+            exact = theory.evidence_variance(
+                network.graph(), kind.duration, kind.noise, kind.coupling
+            )
+            ax.hlines(exact, seats - 0.3, seats + 0.3, label="Theory", **_THEORY)
     ax.locator_params(axis="x", integer=True)
     return _finish(ax, "Seat", "Variance of the evidence", ylim=(0, 1.4 * ax.get_ylim()[1]))
 
 
 def accuracy_by_order(result: Any, *, ax: Axes | None = None) -> Axes:
     """The accuracy of the first to decide, the second and so on, and that of someone alone."""
+    bounded = [one for one in _conditions(result, "orders") if one[0].threshold]
+    if not bounded:
+        raise InputError("This figure needs a threshold, as in `following_the_majority`.")
     ax = style.axes(ax)
-    for kind, rows, look in _conditions(result, "orders"):
-        if kind.threshold:
-            ax.plot(rows["order"], rows["accuracy"], "o-", **look)
-            ax.fill_between(
-                rows["order"], rows["low"], rows["high"], color=look["color"], alpha=0.2, lw=0
-            )
-            if kind.noise:
-                alone = ddm.choice_probability(
-                    v=abs(kind.drift), a=2 * kind.threshold, s=kind.noise
-                )
-                ax.axhline(float(alone), label="Theory: alone", **_THEORY)
+    for kind, rows, look in bounded:
+        ax.plot(rows["order"], rows["accuracy"], "o-", **look)
+        ax.fill_between(
+            rows["order"], rows["low"], rows["high"], color=look["color"], alpha=0.2, lw=0
+        )
+        if kind.noise:
+            alone = ddm.choice_probability(v=abs(kind.drift), a=2 * kind.threshold, s=kind.noise)
+            ax.axhline(float(alone), label="Theory: alone", **_THEORY)
     ax.locator_params(axis="x", integer=True)
     return _finish(ax, "Order of deciding", "Accuracy")
 

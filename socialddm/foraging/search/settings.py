@@ -1,15 +1,16 @@
 """The settings of the two worlds, which the Mesa models and the ensemble share."""
 
 from collections.abc import Mapping
+from inspect import signature
 from numbers import Real
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from socialddm.core.errors import InputError
+from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.settings import Settings
-from socialddm.foraging.search.foragers import LONGEST, Share, Size
+from socialddm.foraging.search.foragers import BUILT_IN, LONGEST, Share, Size
 from socialddm.foraging.search.strategy import Strategy
 
 Extent = Annotated[float, Field(ge=1e-6, le=LONGEST)]
@@ -74,6 +75,14 @@ class SearchSettings(Settings):
     joiners: int = Field(0, ge=0)  # how many of the foragers head for a neighbour's find
     sight: Size = 10.0  # how far off they see one
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        for key in values if isinstance(values, Mapping) else ():
+            if key not in cls.model_fields:
+                raise _misplaced(key, values[key]) or unknown("key", key, cls.model_fields)
+        return values
+
     @field_validator("boundary", mode="before")
     @classmethod
     def _read_boundary(cls, given: Any) -> Any:
@@ -124,3 +133,15 @@ class ScentSettings(SearchSettings):
     boundary: tuple[Extent, Extent] = (100.0, 100.0)
     walls: Walls = "none"
     scent: Scent = Scent()
+
+
+def _misplaced(key: str, value: Any) -> InputError | None:
+    """The error for a key such as `scale`, which belongs inside one of the tables."""
+    parameters = {name for rule in BUILT_IN.values() for name in signature(rule).parameters}
+    tables = {"forager": parameters, "targets": Targets.model_fields, "scent": Scent.model_fields}
+    table, _, name = str(key).rpartition(".")
+    homes = [home for home, names in tables.items() if name in names and table in ("", home)]
+    if not homes:
+        return None
+    ways = listed((f'{home}={{"{name}": {value!r}}}' for home in homes), "or")
+    return InputError(f"'{name}' belongs inside a table. Write {ways}.")

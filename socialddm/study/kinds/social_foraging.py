@@ -47,7 +47,7 @@ class _Coupled(CoupledSettings, _Groups):
 class Leaving(LeavingSettings, _Coupled):
     """Many groups that leave a patch."""
 
-    headline = ("stay", "first_time", "undecided")
+    headline = ("stay", "intake_rate", "first_time", "undecided")
 
     def mesa_model(self, unit: int) -> PatchLeaving:
         """One group, before its first step."""
