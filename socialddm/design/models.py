@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Mapping
+from inspect import signature
 from typing import Any, TypeVar
 
 import numpy as np
@@ -31,6 +32,8 @@ def logistic(x: Array, lapse: Any = 0.0) -> Array:
 
 def design_grid(**levels: Any) -> pd.DataFrame:
     """Every combination of some levels: `design_grid(size=[1, 2], side=["left", "right"])`."""
+    if not levels:
+        raise InputError("Name each variable with its levels: design_grid(size=[1, 2]).")
     lists = {name: np.atleast_1d(values) for name, values in levels.items()}
     return pd.MultiIndex.from_product(list(lists.values()), names=list(lists)).to_frame(index=False)
 
@@ -120,6 +123,8 @@ def _ready(
     fixed: dict[str, Any],
     options: dict[str, Any],
 ) -> Experiment:
+    for name in options:
+        _named("argument", name, signature(Experiment).parameters)
     own_priors, own_fixed = options.pop("priors", None) or {}, options.pop("fixed", None) or {}
     for name in [*own_priors, *own_fixed]:
         _named("parameter", name, priors | fixed)

@@ -67,6 +67,10 @@ def simulate(
         sequences: Fixed designs by name, each a table to be shown in order.
         population: True values or distributions, for parameters that do not follow their priors.
     """
+    if not isinstance(experiment, Experiment):
+        raise InputError("simulate takes an Experiment, such as delay_discounting(max_trials=20).")
+    if not isinstance(seed, Integral):
+        raise InputError(f"seed must be a whole number, not {seed!r}.")
     if not isinstance(people, Integral) or people < 1:
         raise InputError(f"people must be a whole number, 1 or more, not {people!r}.")
     if experiment._options.max_trials is None:

@@ -15,7 +15,7 @@ def posterior(
     experiment: Experiment, x: str | None = None, y: str | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """The posterior of one parameter, the first by default, or of two together."""
-    draws = experiment.posterior
+    draws = _checked(experiment).posterior
     x, y = _name("parameter", x, list(draws)), y and _name("parameter", y, list(draws))
     ax = axes(ax)
     if y:
@@ -27,7 +27,7 @@ def posterior(
         ax.stairs(counts / len(draws) / np.diff(edges), edges, fill=True, color=BLUE, alpha=0.75)
         ax.axvspan(estimate.low, estimate.high, color=GREY, alpha=0.15, lw=0, label="95% interval")
         ax.axvline(estimate["mean"], color=BLACK, label="mean")
-        ax.set_ylabel("Posterior density")
+        ax.set_ylabel("Posterior density" if len(experiment.trials) else "Prior density")
         ax.legend(framealpha=0.9, edgecolor="none")
     ax.set_xlabel(literal(x))
     return ax
@@ -41,7 +41,7 @@ def narrowing(
     ax: Axes | None = None,
 ) -> Axes:
     """A parameter's posterior mean and 95% interval after each trial."""
-    history = experiment.history
+    history = _checked(experiment).history
     parameter = _name("parameter", parameter, list(history.parameter.unique()))
     rows, ax = history[history.parameter == parameter], axes(ax)
     ax.plot(rows.trial, rows["mean"], color=BLUE, lw=2, label="mean")
@@ -58,7 +58,7 @@ def designs(
     experiment: Experiment, x: str | None = None, y: str | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """The designs shown and their responses: one variable by trial, or two together."""
-    candidates, trials = experiment.designs, experiment.trials
+    candidates, trials = _checked(experiment).designs, experiment.trials
     if isinstance(experiment, SocialProbes):
         summary, trials = _shown(experiment)
         y = y if x or y else summary
@@ -120,6 +120,12 @@ def comparison(
         minor_formatter=NullFormatter(),
     )
     return _by_trial(ax)
+
+
+def _checked(experiment: Experiment) -> Experiment:
+    if not isinstance(experiment, Experiment):
+        raise InputError("This figure takes an Experiment. For a simulation, use `comparison`.")
+    return experiment
 
 
 def _shown(probes: SocialProbes) -> tuple[str, pd.DataFrame]:

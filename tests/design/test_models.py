@@ -6,8 +6,7 @@ import pytest
 from scipy import stats
 from scipy.special import expit
 
-from socialddm import InputError, design
-from socialddm.plots import design as plots
+from socialddm import InputError, design, plots
 
 LEVELS = np.linspace(0, 10, 101)
 
@@ -67,6 +66,14 @@ def test_a_two_alternative_threshold_is_found():
         (lambda: design.delay_discounting(fixed={"laps": 0}), "Did you mean 'lapse'"),
         (lambda: design.risky_choice(designs={"sure": [1]}), "prize and probability"),
         (lambda: design.psychometric([1]), "two or more"),
+        (lambda: design.risky_choice(max_trial=3), "Did you mean 'max_trials'"),
+        (design.design_grid, "Name each variable"),
+        (lambda: design.simulate(design.risky_choice), "takes an Experiment"),
+        (lambda: design.simulate(design.psychometric(LEVELS), seed=None), "seed must be"),
+        (
+            lambda: plots.narrowing(design.simulate(design.psychometric(LEVELS, max_trials=1), 1)),
+            "takes an Experiment",
+        ),
         (lambda: design.simulate(design.psychometric(LEVELS)), "max_trials"),
         (lambda: plots.posterior(design.psychometric(LEVELS), "spred"), "Did you mean 'spread'"),
     ],
