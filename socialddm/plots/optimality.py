@@ -1,5 +1,7 @@
 """How near decisions come to the best trade of speed for accuracy."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -140,15 +142,17 @@ def sprt_against_fixed(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
 
 def _scatter(ax: Axes, points: pd.DataFrame, by: str | None) -> None:
     x, y = column(points, "error_rate"), column(points, "normalised_time")
+    # Above the curve, on which the best points lie.
+    dot: dict[str, Any] = {"s": 60 if len(points) <= 30 else 25, "linewidths": 0, "zorder": 4}
     if by is None:
-        ax.scatter(x, y, color=style.GREY, alpha=0.6, linewidths=0, s=25)
+        ax.scatter(x, y, color=style.GREY, alpha=0.6, **dot)
         return
     values = column(points, by)
     if pd.api.types.is_any_real_numeric_dtype(values) and values.nunique() > _MOST_LEVELS:
-        dots = ax.scatter(x, y, c=values, cmap=style.COLOUR_MAP, linewidths=0, s=25)
+        dots = ax.scatter(x, y, c=values, cmap=style.COLOUR_MAP, **dot)
         ax.figure.colorbar(dots, ax=ax, label=style.literal(by))
         return
     codes, levels = pd.factorize(values, sort=True, use_na_sentinel=False)
     for code, (level, colour) in enumerate(zip(levels, style.colours(len(levels)), strict=True)):
         here, label = codes == code, style.literal(f"{by} {level}")
-        ax.scatter(x[here], y[here], color=colour, alpha=0.8, linewidths=0, s=25, label=label)
+        ax.scatter(x[here], y[here], color=colour, alpha=0.8, **dot, label=label)
