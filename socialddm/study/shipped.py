@@ -9,10 +9,19 @@ from socialddm.core.errors import InputError, unknown
 
 def shipped() -> dict[str, Path]:
     """The scenarios that come with the package, by name."""
+    return _files("scenarios", "*.toml")
+
+
+def labs() -> dict[str, Path]:
+    """The notebook labs that come with the package, by name, in the order of teaching."""
+    return _files("analysis/labs", "*.ipynb")
+
+
+def _files(home: str, pattern: str) -> dict[str, Path]:
     package = Path(__file__).parents[1]
-    installed = package / "scenarios"
-    folder = installed if installed.is_dir() else package.parent / "scenarios"
-    return {path.stem: path for path in sorted(folder.glob("*.toml"))}
+    installed = package / Path(home).name
+    folder = installed if installed.is_dir() else package.parent / home
+    return {path.stem: path for path in sorted(folder.glob(pattern))}
 
 
 def locate(name: str | Path) -> Path:
