@@ -89,10 +89,10 @@ def test_a_students_own_file_is_fitted_in_place_of_the_stand_in(execute, tmp_pat
     agents = [stubborn | {"learning_rate": 0.5, "inverse_temperature": 4}]
     trials = socialddm.run({"agents": agents, "feedback": "none"}, groups=1, engine="mesa").trials
     trials["participant"] = trials.participant.astype(str).replace("2", "you")
-    trials.to_csv(tmp_path / "game-7.csv", index=False)
+    trials.to_csv(tmp_path / "game-7-3fa29c.csv", index=False)
     source, model, fitted = execute(
         "lab7_fitting_your_choices", "print(source)", "print(fit.model)", "print(*steps.choice)"
     )
-    assert source.strip() == "Your choices in game-7.csv"
+    assert source.strip() == "Your choices in game-7-3fa29c.csv"
     assert model.strip() == "td+stickiness"
     assert fitted.split() == trials.query("participant == 'you'").choice.tolist()
