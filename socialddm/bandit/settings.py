@@ -22,7 +22,7 @@ Feedback = Literal["none", "choice", "reward", "both"]
 Cohorts = Annotated[list[Cohort], BeforeValidator(lambda x: [x] if isinstance(x, Mapping) else x)]
 Deadline = Annotated[
     Annotated[float, Field(gt=0)] | None,
-    BeforeValidator(lambda value: None if value in (False, "none", np.inf) else value),
+    BeforeValidator(lambda value: None if value is False or value in ("none", np.inf) else value),
 ]
 
 

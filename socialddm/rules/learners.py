@@ -38,4 +38,5 @@ def eligibility(p: Values, arm: Arm, me: Me) -> float:
 @learning(memory=eligibility, learning_rate=Rate(), trace_decay=Share())
 def td_traces(p: Values, arm: Arm, me: Me) -> float:
     """Credit each prediction error to recent choices too (after Bogacz et al. 2007)."""
-    return arm.value + p.learning_rate * arm.memory * me.error
+    value = arm.value + p.learning_rate * arm.memory * me.error
+    return min(max(value, -1e100), 1e100)  # fast rates with long traces swing ever wider

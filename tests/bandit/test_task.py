@@ -178,3 +178,15 @@ def test_figures_draw_the_results_numbers():
     )
     assert sum(bar.get_height() for bar in plots.finders(result).patches) == pytest.approx(4)
     assert plots.reward_curves("simple_rising_optimum").lines[-1].get_xydata().tolist() == [[1, 1]]
+
+
+def test_a_deadline_of_zero_is_not_taken_for_none():
+    with pytest.raises(InputError, match="deadline"):
+        socialddm.run("diffusion_in_groups", deadline=0)
+
+
+def test_diverging_traces_do_not_overflow_into_a_fixed_choice():
+    agents = {"model": "td_traces", "learning_rate": 0.9, "trace_decay": 0.99}
+    keys = {"agents": agents | {"inverse_temperature": 10}, "groups": 1, "trials": 1500}
+    late = socialddm.run(keys, engine="mesa").trials.query("trial > 1400")
+    assert 0.2 < (late.choice == "A").mean() < 0.8
