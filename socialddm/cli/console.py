@@ -32,22 +32,24 @@ def warn(text: str) -> None:
     err.print(text, soft_wrap=True)
 
 
-def show_table(frame: "pd.DataFrame", most: int = 20) -> None:
-    """Print a table's first rows. Columns that do not fit go into a further table below."""
+def show_table(frame: "pd.DataFrame", most: int = 20, keys: int = 1) -> None:
+    """Print a table's first rows. Columns that do not fit go below, after its `keys` again."""
     from socialddm.plots.report import cell
 
     columns = {str(name): list(map(cell, values)) for name, values in frame.head(most).items()}
     widths = {name: 2 + max(map(len, [name, *cells])) for name, cells in columns.items()}
-    first, *others = columns
+    first, others = list(columns)[:keys], list(columns)[keys:]
     pages: list[list[str]] = [[]]
     for name in others:
-        if pages[-1] and sum(widths[n] for n in [first, *pages[-1], name]) > out.width + 2:
+        if pages[-1] and sum(widths[n] for n in [*first, *pages[-1], name]) > out.width + 2:
             pages.append([])
         pages[-1].append(name)
     for page in pages:
         numbers = (Column(name, justify="right", overflow="fold") for name in page)
-        table = Table(Column(first, overflow="fold"), *numbers, box=None, pad_edge=False)
-        for row in zip(*(columns[name] for name in [first, *page]), strict=True):
+        table = Table(
+            *(Column(name, overflow="fold") for name in first), *numbers, box=None, pad_edge=False
+        )
+        for row in zip(*(columns[name] for name in [*first, *page]), strict=True):
             table.add_row(*row)
         out.print(table, "")
     if len(frame) > most:

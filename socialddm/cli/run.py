@@ -32,7 +32,7 @@ def run(
 ) -> None:
     """Run a scenario, and write its tables and a report."""
     from socialddm.study.folder import REPORT
-    from socialddm.study.presenting import extent, overview
+    from socialddm.study.presenting import extent, overview, row_keys
     from socialddm.study.running import execute
     from socialddm.study.scenario import resolve
 
@@ -48,7 +48,7 @@ def run(
             console.warn(f"Stopped. What was finished is in {out}. Go on with --resume.")
             raise Exit(130) from None
     console.say(f"{result.name}: {extent(result)}\n")
-    console.show_table(overview(result))
+    console.show_table(overview(result), keys=len(row_keys(result)))
     console.say(f"Report: {out / REPORT}")
 
 

@@ -10,11 +10,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from socialddm.bandit.games import CurveGame, as_game
 from socialddm.core.errors import InputError, unknown
 from socialddm.plots.style import BLACK, BLUE, GREY, ORANGE, axes, colours, literal
+
+_MOST_NAMED = 24  # lines in a legend
 
 
 def reward_curves(game: Any, ax: Axes | None = None) -> Axes:
@@ -162,8 +164,12 @@ def _allocation_label(game: Any) -> str:
 def _labelled(ax: Axes, x: str, y: str, shares: bool = False) -> Axes:
     ax.set(xlabel=x, ylabel=y)
     if shares:
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.yaxis.set_major_formatter(lambda y, _: f"{100 * y:.3g}%" if y < 1.001 else "")
         ax.set_ylim(bottom=0)
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(frameon=False, fontsize=9)
+    labels = ax.get_legend_handles_labels()[1]
+    if 0 < len(labels) <= _MOST_NAMED:  # in room made for it above the lines
+        columns = min(len(labels), 2 if max(map(len, labels)) <= 36 else 1)
+        low, high = ax.get_ylim()
+        ax.set_ylim(low, high + (high - low) * 0.075 * -(-len(labels) // columns))
+        ax.legend(frameon=False, fontsize=9, ncols=columns, loc="upper center", columnspacing=1)
     return ax

@@ -39,7 +39,7 @@ def performance_plane(
         for (_, fit), colour in zip(rivals.iterrows(), style.colours(len(rivals)), strict=True):
             curve = curve_named(fit["curve"])
             symbol = _SYMBOLS.get(curve.parameter, curve.parameter)
-            label = f"{curve.title}, {symbol} = {fit['value']:.2f}"
+            label = f"{curve.title}, {symbol} = {fit['value']:z.2f}"
             label = style.literal(", ".join([*(f"{key} {fit[key]}" for key in who), label]))
             ax.plot(
                 p, curve.function(np.maximum(p, 1e-300), fit["value"]), color=colour, label=label

@@ -73,9 +73,11 @@ def _heat_map(ax: Axes, rows: pd.DataFrame, measure: str, across: str, up: str) 
     ax.set(xlabel=_words(across), ylabel=_words(up))
     if len(columns) <= 8 and len(lines) <= 12:
         is_light = np.asarray(image.norm(grid)) > 0.6
+        largest = np.abs(grid[np.isfinite(grid)]).max(initial=0) or 1
+        decimals = max(0, 2 - int(np.floor(np.log10(largest))))  # the same in every cell
         for i, j in np.argwhere(np.isfinite(grid)):
             colour = "black" if is_light[i, j] else "white"
-            ax.text(j, i, _short(grid[i, j], 3), ha="center", va="center", color=colour)
+            ax.text(j, i, f"{grid[i, j]:,.{decimals}f}", ha="center", va="center", color=colour)
 
 
 def _interval(rows: pd.DataFrame, measure: str) -> tuple[np.ndarray, np.ndarray]:

@@ -28,12 +28,16 @@ def extent(result: "Result") -> str:
     return f"{units:,} simulated {about['unit']}{'s' * (units != 1)}{conditions}."
 
 
+def row_keys(result: "Result") -> list[str]:
+    """The columns that tell the summary's rows apart."""
+    cells = result.about["cells"]
+    return cells if cells and len(result.about["conditions"]) == 1 else ["condition", *cells]
+
+
 def overview(result: "Result") -> pd.DataFrame:
     """Each condition's headline measures, with the margins of their 95% intervals, as text."""
     summary = result.summary
-    cells = result.about["cells"]
-    keys = cells if cells and len(result.about["conditions"]) == 1 else ["condition", *cells]
-    columns = {key: summary[key].astype(str).tolist() for key in keys}
+    columns = {key: summary[key].astype(str).tolist() for key in row_keys(result)}
     for name in _headline(result):
         ends = (summary.get(f"{name}_{end}", summary[name]) for end in ("low", "high"))
         columns[name] = list(map(_with_margin, summary[name], *ends))

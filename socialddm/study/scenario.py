@@ -96,8 +96,14 @@ def _settings(kind: type[Kind], variant: Variant, folder: Path) -> Kind:
     try:
         return kind.checked(variant.settings, folder)
     except InputError as error:
-        if meant := get_close_matches(_stray_key(kind, variant), _COMMON_KEYS, n=1, cutoff=0.8):
-            raise unknown("key", _stray_key(kind, variant), meant) from None
+        stray = _stray_key(kind, variant)
+        if meant := get_close_matches(stray, _COMMON_KEYS, n=1, cutoff=0.8):
+            raise unknown("key", stray, meant) from None
+        for table in variant.settings if stray else ():
+            if first(variant.settings, f"{table}.{stray}") is not None:
+                raise InputError(
+                    f"Unknown key '{stray}'. Did you mean '{table}.{stray}'?"
+                ) from None
         where = f"\nThis is in the condition '{variant.label}'." if variant.label else ""
         raise InputError(f"{error}{where}") from None
 

@@ -122,3 +122,10 @@ def test_a_wide_table_loses_no_digits(capsys):
 def test_runs_that_start_at_once_get_different_folders(command):
     with options.out_folder(None, "a", False) as one, options.out_folder(None, "a", False) as two:
         assert (one.name, two.name) == ("a", "a-2")
+
+
+def test_a_table_too_wide_repeats_all_its_keys(capsys):
+    wide = {"a" * 40: [1.0], "b" * 40: [2.0], "c" * 40: [3.0]}
+    console.show_table(pd.DataFrame({"game": ["easy"], "feedback": ["both"], **wide}), keys=2)
+    shown = capsys.readouterr().out
+    assert shown.count("both") == shown.count("easy") > 1

@@ -1,6 +1,8 @@
 import re
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
@@ -60,3 +62,26 @@ def test_a_result_shows_its_measures_and_suggests_tables():
     assert f"{result.summary['mean'].item():.3f} ± " in repr(result)
     with pytest.raises(AttributeError, match="Did you mean 'trials'"):
         _ = result.trails
+
+
+def test_a_heat_map_gives_every_cell_the_same_decimals():
+    rows = pd.DataFrame({"a": [1, 1, 2, 2], "b": [1, 2, 1, 2], "y": [0, 0.00313, 0.222, 0.34]})
+    ax = plots.sweep(rows, "y", "a", "b", ax=new_axes())
+    assert sorted(text.get_text() for text in ax.texts) == ["0.000", "0.003", "0.222", "0.340"]
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("graph", [nx.Graph, nx.DiGraph])
+def test_a_network_is_drawn_without_a_warning(graph):
+    assert len(plots.network(nx.cycle_graph(4, graph), new_axes()).texts) == 4
+
+
+def test_a_legend_stays_clear_of_the_lines():
+    result = socialddm.run("perils_of_feedback", groups=8)
+    ax = plots.allocations(result, Figure((6.4, 4.2), layout="constrained").add_subplot())
+    ax.figure.draw_without_rendering()
+    legend = ax.get_legend().get_window_extent().transformed(ax.transData.inverted())
+    assert legend.y0 > result.allocations.share_of_trials.max()
+    assert "found_optimum" not in repr(result)  # these agents start at the optimum
+    with pytest.raises(InputError, match="whole result"):
+        plots.allocations(result.allocations)

@@ -109,3 +109,9 @@ def test_workers_change_nothing():
 def test_mistakes_are_named(keys, message):
     with pytest.raises(InputError, match=message):
         run(**keys)
+
+
+@pytest.mark.parametrize("keys", [{"learning_rate": 0.5}, {"sweep.learning_rate": [0.1, 0.5]}])
+def test_a_key_given_without_its_table_is_pointed_there(keys):
+    with pytest.raises(InputError, match=r"Did you mean 'agents\.learning_rate'"):
+        socialddm.run("perils_of_feedback", **keys)

@@ -31,9 +31,13 @@ class Bandit(BanditSettings, Kind):
     record: Literal["trials", "agents"] = "trials"
 
     unit: ClassVar[str] = "group"
-    headline: ClassVar[tuple[str, ...]] = (
-        "mean_reward", "allocation_variance", "found_optimum", "best_arm_share", "mean_rt",
-    )  # fmt: skip
+
+    @property
+    def headline(self) -> tuple[str, ...]:  # type: ignore[override]
+        """Finding the optimum is no news when agents start there."""
+        starts_there = isinstance(self.game, CurveGame) and self.game.at_optimum[self.first_count]
+        found = () if starts_there else ("found_optimum",)
+        return ("mean_reward", "allocation_variance", *found, "best_arm_share", "mean_rt")
 
     @property
     def units(self) -> int:
@@ -80,9 +84,11 @@ class Bandit(BanditSettings, Kind):
                 yield Panel(title, caption, partial(getattr(plots, name), result))
         networks = {repr(each.network): each for each in conditions}
         for each in list(networks.values())[:_MOST_OVERLAID]:
-            if 1 < each.network.size <= _MOST_DRAWN:
+            is_obvious = each.network.kind == "complete" and len(networks) > 1
+            if 1 < each.network.size <= _MOST_DRAWN and not is_obvious:
                 graph = each.network.graph(each.group_keys(np.zeros(1, int))[0])
-                caption = "Who sees whom in the first group. An arrow points to the one who sees."
+                caption = "Who sees whom in the first group."
+                caption += " An arrow points to the one who sees." * graph.is_directed()
                 title = f"The network: {each.network.kind}, of {each.network.size}"
                 yield Panel(title, caption, partial(plots.network, graph))
 

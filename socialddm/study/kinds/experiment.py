@@ -52,7 +52,6 @@ class Experiment(Kind):
     record: Literal["trials", "agents"] = "trials"
 
     unit: ClassVar[str] = "group"
-    headline: ClassVar[tuple[str, ...]] = Bandit.headline
     cells: ClassVar[tuple[str, ...]] = ("game", "feedback")
 
     @cached_property
@@ -64,6 +63,10 @@ class Experiment(Kind):
             Bandit.checked(shared | {"game": game, "initial_allocation": start})
             for game, start in zip(self.games, starts, strict=True)
         ]
+
+    @property
+    def headline(self) -> tuple[str, ...]:  # type: ignore[override]
+        return max((task.headline for task in self.tasks), key=len)
 
     @property
     def units(self) -> int:
