@@ -1,5 +1,6 @@
 """Where trials come from: a DataFrame, a result, a file or a folder."""
 
+import json
 from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
@@ -56,11 +57,21 @@ def _draft(table: pd.DataFrame, name: str, is_file: bool = False) -> Draft:
 
 def _from_results(folder: Path) -> Draft:
     path = folder / "trials.parquet"
+    try:
+        manifest = json.loads((folder / "manifest.json").read_bytes())
+    except (OSError, ValueError):
+        raise InputError(f"{folder / 'manifest.json'} is damaged.") from None
+    if manifest.get("finished") is False:
+        raise InputError(f"{folder} is unfinished. Give the same run command with --resume.")
     if not path.exists():
         raise InputError(
             f'{folder} holds results but no trials. Run a scenario with record = "trials".'
         )
-    return _draft(files.read_table(path).reset_index(drop=True), str(path))
+    table = files.read_table(path).reset_index(drop=True)
+    written = manifest.get("tables", {}).get("trials", {}).get("rows", len(table))
+    if len(table) != written:
+        raise InputError(f"{path} has {len(table):,} rows, and should have {written:,}.")
+    return _draft(table, str(path))
 
 
 def _from_folder(folder: Path, expected: Collection[str], network: Any) -> Draft:
