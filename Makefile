@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 OUT := results/example-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: run test test-slow lint
+.PHONY: analysis run test test-slow lint
 
 run: $(VENV)/installed
 	$(BIN)/socialddm run perils_of_feedback --out $(OUT)/simulation
@@ -12,6 +12,9 @@ run: $(VENV)/installed
 	@echo
 	@echo "The scenario's report: $(OUT)/simulation/report.html"
 	@echo "The fit's report:      $(OUT)/fit/report.html"
+
+analysis: $(VENV)/installed
+	$(BIN)/python -m analysis
 
 test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest $(PYTEST_FLAGS)
