@@ -10,11 +10,15 @@ FIXED = {"initial_value": 0.5}
 def play(rng, rate, gain, trials=70, **columns):
     """A table of people on a reversing bandit. Parameters are people x (1 or trials)."""
     people = len(rate)
-    rate, gain = (np.broadcast_to(np.reshape(x, (people, -1)), (people, trials)) for x in (rate, gain))
+    rate, gain = (
+        np.broadcast_to(np.reshape(x, (people, -1)), (people, trials)) for x in (rate, gain)
+    )
     values, everyone = np.full((people, 2), 0.5), np.arange(people)
     choices, rewards = np.empty((2, people, trials), int)
     for t in range(trials):
-        choice = (rng.random(people) < expit(gain[:, t] * (values[:, 1] - values[:, 0]))).astype(int)
+        choice = (rng.random(people) < expit(gain[:, t] * (values[:, 1] - values[:, 0]))).astype(
+            int
+        )
         reward = rng.random(people) < np.where(choice == t // 25 % 2, 0.75, 0.25)
         values[everyone, choice] += rate[:, t] * (reward - values[everyone, choice])
         choices[:, t], rewards[:, t] = choice, reward

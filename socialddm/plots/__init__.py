@@ -4,6 +4,9 @@ from socialddm.core.lazy import lazy_names
 
 # Each public name and its module, which loads on first use.
 _HOMES = {
+    "people": "population",
+    "ranking": "population",
+    "two_kinds": "population",
     "confusion": "checks",
     "power": "checks",
     "predicted": "checks",

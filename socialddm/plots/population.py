@@ -1,0 +1,76 @@
+"""Figures of a population and its people, of a comparison, and of two kinds of people."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from socialddm.core.errors import unknown
+from socialddm.plots import style
+
+if TYPE_CHECKING:
+    from socialddm.likelihood.comparing import Comparison
+    from socialddm.likelihood.fitting import Fit
+    from socialddm.likelihood.kinds import Kinds
+
+
+def people(fit: "Fit", parameter: str, *, ax: Axes | None = None) -> Axes:
+    """Each person's shrunken estimate and standard error, over the population's 95% interval."""
+    names = fit.units.space.names
+    if parameter not in names:
+        raise unknown("free parameter", parameter, names)
+    rows, ax = fit.population.iloc[names.index(parameter) :: len(names)], style.axes(ax)
+    assert fit.pooled
+    cell, labels = fit.pooled.hierarchy.cell, fit.pooled.cells.to_numpy(object)
+    for level, colour in enumerate(style.colours(len(rows))):
+        own, row = fit.estimates[cell == level].dropna(subset=parameter), rows.iloc[level]
+        if own.empty:
+            continue
+        own, x = own.sort_values(parameter), 100 * (np.arange(len(own)) + 0.5) / len(own)
+        y, error = own[parameter], own[f"{parameter}_se"]
+        ax.vlines(x, y - error, y + error, color=colour, alpha=min(0.4, 30 / len(own) + 0.02))
+        ax.plot(x, y, "o", color=colour, markersize=4 if len(own) < 200 else 1.5)
+        ax.axhspan(row["low"], row["high"], color=colour, alpha=0.15, linewidth=0)
+        label = ", ".join(map(str, labels[level])) or "population median"
+        ax.axhline(row["estimate"], color=colour, label=style.literal(label))
+    if 0 < len(ax.get_legend_handles_labels()[0]) <= 12:
+        ax.legend(frameon=False, loc="upper left")
+    ax.set(xlabel="People in order (%)", ylabel=_words(parameter), xlim=(0, 100))
+    return ax
+
+
+def ranking(comparison: "Comparison", *, ax: Axes | None = None) -> Axes:
+    """How far each model falls below the best: by half its BIC, and on held-out groups."""
+    table, ax = comparison.table, style.axes(ax)
+    y = np.arange(len(table))
+    ax.axvline(0, color=style.GREY, linewidth=1)
+    ax.plot(-table["bic_difference"] / 2, y - 0.1, "s", color=style.BLUE, label="−BIC / 2")
+    if table["cv_difference"].notna().any():
+        gaps, errors = table["cv_difference"], table["cv_se"]
+        ax.errorbar(gaps, y + 0.1, xerr=errors, fmt="o", color=style.ORANGE, label="held out ± SE")
+    ax.set_yticks(y, [name.replace("+", "\n+", 1) for name in style.literals(table["model"])])
+    ax.set(ylim=(len(y) - 0.5, -0.5), xlabel="Log-likelihood, relative to the best")
+    ax.legend(frameon=False, loc="upper left")
+    return ax
+
+
+def two_kinds(kinds: "Kinds", *, ax: Axes | None = None) -> Axes:
+    """The population along one parameter, on its link scale, as one hump and as two."""
+    curves, ax = kinds.curves, style.axes(ax)
+    seen = np.flatnonzero(curves[["one", "low", "high"]].max(axis=1) > 3e-4)
+    curves = curves.iloc[seen[0] : seen[-1] + 1]
+    x = curves["linked"]
+    for kind, colour in zip(kinds.table.itertuples(), style.PALETTE, strict=False):
+        label = f"{kind.kind}: {kind.share:.0%}"
+        ax.fill_between(x, curves[kind.kind], color=colour, alpha=0.5, linewidth=0, label=label)
+    ax.plot(x, curves["one"], color=style.BLACK, linestyle="--", label="one kind")
+    ticks = curves.iloc[np.linspace(0, len(curves) - 1, 6).astype(int)]
+    ax.set_xticks(ticks["linked"], [f"{value:.3g}" for value in ticks["value"]])
+    ax.set(xlabel=_words(kinds.parameter), ylabel="Density", yticks=[], ylim=(0, None))
+    ax.set_title(f"{'Two kinds' if kinds.two else 'No evidence of two kinds'}, p = {kinds.p:.2g}")
+    ax.legend(frameon=False)
+    return ax
+
+
+def _words(name: str) -> str:
+    return style.literal(name.replace("_", " "))
