@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 OUT := results/example-$(shell date +%Y%m%d-%H%M%S)
 
-.PHONY: analysis run test test-slow lint
+.PHONY: analysis run test test-slow test-app lint
 
 run: $(VENV)/installed
 	$(BIN)/socialddm run perils_of_feedback --out $(OUT)/simulation
@@ -19,8 +19,12 @@ analysis: $(VENV)/installed
 test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-test-slow: $(VENV)/installed-dev
+test-slow: $(VENV)/installed-app
 	$(BIN)/python -m pytest -m slow $(PYTEST_FLAGS)
+
+# The browser tests, which test-slow includes, need Chromium or Chrome on the PATH.
+test-app: $(VENV)/installed-app
+	$(BIN)/python -m pytest -m "slow or not slow" tests/app $(PYTEST_FLAGS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
@@ -35,4 +39,8 @@ $(VENV)/installed: pyproject.toml
 
 $(VENV)/installed-dev: $(VENV)/installed
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,cluster]"
+	touch $@
+
+$(VENV)/installed-app: $(VENV)/installed-dev
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[app]" playwright
 	touch $@

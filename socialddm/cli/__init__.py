@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from socialddm import __version__
-from socialddm.cli import console, fit, listing, new, recover, run
+from socialddm.cli import app, console, fit, listing, new, recover, run
 from socialddm.core.errors import InputError
 
 command = typer.Typer(
@@ -26,6 +26,7 @@ command.command("fit")(fit.fit)
 command.command("recover")(recover.recover)
 command.command("list")(listing.list_scenarios)
 command.command("new")(new.new)
+command.command("app")(app.app)
 
 
 @command.callback(invoke_without_command=True)
