@@ -8,6 +8,7 @@ import solara
 from matplotlib.figure import Figure
 
 from socialddm import plots
+from socialddm.app.background import use_later
 from socialddm.app.bandit import ARM_COLOURS
 from socialddm.app.drawing import panel
 from socialddm.app.game import YOURS, StudentGame
@@ -62,19 +63,20 @@ def draw(figure: Figure, game: StudentGame) -> None:
 
 @solara.component
 def Estimates(game: StudentGame) -> None:
-    fitted = solara.use_thread(game.estimates, [game], intrusive_cancel=False)
-    if fitted.error:
-        solara.Error(f"Your choices could not be fitted. {fitted.error}")
-    elif fitted.value is None:
+    fitted = use_later(game.estimates, game)
+    if fitted is None:
         Waiting("Fitting your choices. The first time, compiling takes up to a minute.")
+    elif error := fitted.exception():
+        solara.Error(f"Your choices could not be fitted. {error}")
     else:
+        row = fitted.result()
         with solara.Div(classes=["estimates"]):
             for name, (label, meaning) in _PARAMETERS.items():
-                text(f"{label}: {estimate(fitted.value, name)}", "estimate")
+                text(f"{label}: {estimate(row, name)}", "estimate")
                 text(meaning, "about")
             text(
                 f"The fitted model gives your choices a typical probability of "
-                f"{fitted.value['mean_likelihood']:.2f}, and a coin gives 0.50. "
+                f"{row['mean_likelihood']:.2f}, and a coin gives 0.50. "
                 "± is one standard error. One game gives only rough estimates.",
                 tag="p",
             )

@@ -5,8 +5,9 @@ from matplotlib.figure import Figure
 from mesa.visualization import Slider
 
 from socialddm import ddm, plots
+from socialddm.app.background import use_settled
 from socialddm.app.drawing import panel
-from socialddm.app.widgets import Inputs, Picture, Values, WhenWarm, defaults, text, use_settled
+from socialddm.app.widgets import Inputs, Picture, Values, WhenWarm, defaults, text
 
 CONTROLS = {
     "v": Slider("Drift, v", 1.0, -4.0, 4.0, 0.1),

@@ -5,7 +5,8 @@ from typing import Any
 
 import solara
 
-from socialddm.app import bandit, diffusion, foraging, game, play, warming
+from socialddm.app import bandit, diffusion, foraging, game, play
+from socialddm.app.background import warm_up
 from socialddm.app.widgets import text
 
 _STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
@@ -31,4 +32,4 @@ routes = [
     solara.Route("play", component=play.Page, label="Play"),
 ]
 
-warming.start(foraging.warm, diffusion.warm, game.warm)
+warm_up(foraging.warm, diffusion.warm, game.warm)

@@ -1,6 +1,5 @@
 """What the pages share: controls, pictures, and a Mesa model under SolaraViz's controller."""
 
-import time
 from collections.abc import Callable
 from copy import copy
 from typing import Any
@@ -8,15 +7,12 @@ from typing import Any
 import solara
 from mesa.visualization import Slider
 from mesa.visualization.solara_viz import ModelController, UserInputs
-from mesa.visualization.utils import update_counter
 
-from socialddm.app import warming
+from socialddm.app.background import between_events, use_settled, use_warm
 from socialddm.app.drawing import Draw, busy, picture
 
 Values = dict[str, Any]
 Controls = dict[str, Any]  # as SolaraViz's `model_params`
-
-_SETTLE_SECONDS = 0.06
 
 
 def select(label: str, values: list[Any], value: Any = None) -> dict[str, Any]:
@@ -34,19 +30,6 @@ def signed(number: float, form: str = "g") -> str:
 
 def text(words: str, classes: str = "", tag: str = "div") -> Any:
     return solara.v.Html(tag=tag, class_=classes, children=[words])
-
-
-def use_settled(values: Values) -> Values:
-    """The values once they rest, so that dragging a slider does not queue up pictures."""
-    settled, settle = solara.use_state(values)
-
-    def wait(cancel: Any) -> None:
-        time.sleep(_SETTLE_SECONDS)
-        if not cancel.is_set():
-            settle(values)
-
-    solara.use_thread(wait, [values], intrusive_cancel=False)
-    return settled
 
 
 @solara.component
@@ -80,9 +63,7 @@ def Waiting(words: str) -> None:
 @solara.component
 def WhenWarm(job: Callable[[], object], content: Any) -> None:
     """The content, or a word of explanation while what it needs is being compiled."""
-    outcome = warming.outcome(job)
-    solara.use_thread(lambda: outcome.exception(), [job], intrusive_cancel=False)
-    if outcome.done():
+    if use_warm(job):
         solara.Div(children=[content])
     else:
         Waiting("Getting ready. The first time, compiling takes up to a minute.")
@@ -91,17 +72,24 @@ def WhenWarm(job: Callable[[], object], content: Any) -> None:
 class Run:
     """A model as SolaraViz's controller sees it. Reset calls this class with the same keywords."""
 
-    def __init__(self, build: Callable[[Values], Any], values: Values) -> None:
-        self.model, self.values, self.left = build(values), values, False
+    def __init__(
+        self, build: Callable[[Values], Any], values: Values, pace: Any, frame: Any
+    ) -> None:
+        self.model, self.values, self.pace, self.frame = build(values), values, pace, frame
+        self.left = False
 
     @property
     def running(self) -> bool:
         return self.model.running and not self.left
 
     def step(self) -> None:
-        with busy:
-            if self.running:
-                self.model.step()
+        """Take the steps of one frame, and show it."""
+        with between_events():
+            with busy:
+                for _ in range(self.pace.value["steps"]):
+                    if self.running:
+                        self.model.step()
+            self.frame.value += 1
 
 
 @solara.component
@@ -117,17 +105,19 @@ def Simulation(
     """A page that steps, plays and resets a model, and starts it again when a control changes."""
     values = solara.use_reactive(defaults(controls))
     pace = solara.use_reactive({"steps": speed})
-    keys: Values = {"build": build, "values": use_settled(values.value)}
+    frame = solara.use_reactive(0)
+    settled = use_settled(values.value)
+    keys: Values = {"build": build, "values": settled, "pace": pace, "frame": frame}
     run = solara.use_reactive(solara.use_memo(lambda: Run(**keys), []))
     timing = {  # the controller takes these only as reactives
         "play_interval": solara.use_reactive(10),
-        "render_interval": solara.use_reactive(pace.value["steps"]),
+        "render_interval": solara.use_reactive(1),
         "use_threads": solara.use_reactive(False),
     }
     endings, set_endings = solara.use_state(0)
 
     def restart() -> None:
-        if run.value.values != keys["values"]:
+        if run.value.values != settled:
             # The controller remembers that a run has ended, so that takes a new controller.
             set_endings(endings + (not run.value.running))
             run.set(Run(**keys))
@@ -135,7 +125,7 @@ def Simulation(
     def leave() -> None:  # or the controller's thread would play on
         run.value.left = True
 
-    solara.use_effect(restart, [keys["values"]])
+    solara.use_effect(restart, [settled])
     solara.use_effect(lambda: leave, [])
 
     with solara.Div(classes=["page"]):
@@ -149,4 +139,4 @@ def Simulation(
                 status = describe(run.value.model)
             text(status, "status")
             text(about, "about")
-            Picture(draw, run.value.model, status, update_counter.value)
+            Picture(draw, run.value.model, status, frame.value)

@@ -103,6 +103,17 @@ def test_a_control_can_change_during_play(open_tab):
     expect(tab.get_by_text("error in")).to_have_count(0)
 
 
+def test_no_click_is_lost_while_a_picture_is_drawn(open_tab):
+    tab = open_tab("")
+    for attempt in range(8):
+        pick(tab, "Network", ("star", "ring")[attempt % 2])
+        tab.wait_for_timeout(20 * attempt)
+        click(tab, "▶")
+        says(tab, re.compile(r"Trial ([3-9]|\d\d)"))
+        click(tab, "Reset")
+        says(tab, re.compile("Trial [01] of"))
+
+
 def test_each_foraging_world_draws_and_follows_its_controls(open_tab):
     tab = open_tab("foraging")
     for world, steps, control in (
