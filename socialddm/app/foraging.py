@@ -127,6 +127,7 @@ def draw(figure: Figure, model: RandomSearch) -> None:
     rewards = model.datacollector.model_vars["reward"]
     ax = panel(figure, 0.7, 0.59, 0.28, 0.34)
     ax.plot(rewards, color=GREEN, lw=2.5)
+    ax.locator_params(integer=True)
     ax.set(xlim=(0, model.settings.steps), ylim=(0, max(10, 1.1 * rewards[-1])))
     ax.set(xlabel="Step", ylabel="Targets taken")
 

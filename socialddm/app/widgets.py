@@ -1,5 +1,6 @@
 """What the pages share: controls, pictures, and a Mesa model under SolaraViz's controller."""
 
+import time
 from collections.abc import Callable
 from copy import copy
 from typing import Any
@@ -90,6 +91,8 @@ class Run:
                     if self.running:
                         self.model.step()
             self.frame.value += 1
+        # Let clicks in. Were this the controller's interval, a step would follow Pause or Reset.
+        time.sleep(0.02)
 
 
 @solara.component
@@ -110,7 +113,7 @@ def Simulation(
     keys: Values = {"build": build, "values": settled, "pace": pace, "frame": frame}
     run = solara.use_reactive(solara.use_memo(lambda: Run(**keys), []))
     timing = {  # the controller takes these only as reactives
-        "play_interval": solara.use_reactive(10),
+        "play_interval": solara.use_reactive(0),
         "render_interval": solara.use_reactive(1),
         "use_threads": solara.use_reactive(False),
     }

@@ -111,7 +111,7 @@ def test_no_click_is_lost_while_a_picture_is_drawn(open_tab):
         click(tab, "▶")
         says(tab, re.compile(r"Trial ([3-9]|\d\d)"))
         click(tab, "Reset")
-        says(tab, re.compile("Trial [01] of"))
+        says(tab, "Trial 0 of")
 
 
 def test_each_foraging_world_draws_and_follows_its_controls(open_tab):
