@@ -13,7 +13,8 @@ from socialddm.core.lanes import LANES, new_blocks, rows_of
 from socialddm.core.user_code import explaining_compile_errors
 from socialddm.rules.model import Model
 from socialddm.rules.sight import FEEDBACK
-from socialddm.rules.state import fresh_blocks
+from socialddm.rules.state import UNDEFINED, fresh_blocks
+from socialddm.rules.trial import undefined_choice
 
 WIDE_UP_TO = 1024  # seats; a larger group fills the lanes by itself
 
@@ -52,6 +53,8 @@ def simulate(settings: BanditSettings, groups: np.ndarray) -> Record:
         for own in parameters
     ]
     choices, counts, rewards = map(by_seat, tape[:3])
+    if choices.min() == UNDEFINED:
+        raise undefined_choice(listed(model.name for model in models))
     return Record(
         settings, groups, kept, choices, counts, rewards, by_seat(times) if settings.timed else None
     )

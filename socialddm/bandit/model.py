@@ -19,8 +19,8 @@ from socialddm.bandit.settings import BanditSettings
 from socialddm.bandit.window import Player, Word, fill_place, remember_choice, words_for
 from socialddm.core.mesa_support import finish, network_space, whole_seed
 from socialddm.rules.sight import FEEDBACK, Needs, sight
-from socialddm.rules.state import MISSED, Arm
-from socialddm.rules.trial import PAYMENT, draw_key, stages, take_reward
+from socialddm.rules.state import MISSED, UNDEFINED, Arm
+from socialddm.rules.trial import PAYMENT, draw_key, stages, take_reward, undefined_choice
 
 
 class BanditAgent(FixedAgent):
@@ -100,6 +100,8 @@ class BanditAgent(FixedAgent):
         rule.incline(me)
         rule.prepare(me)
         rule.choose(me, trial)
+        if me.choice == UNDEFINED:
+            raise undefined_choice(f"The model of participant {self.participant}")
         return me.choice
 
     def learn(self) -> None:

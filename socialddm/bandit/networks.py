@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field, ValidationInfo, model_validator
 
 from socialddm.core.draws import Key, named
-from socialddm.core.errors import InputError, unknown
+from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.graphs import read_network
 from socialddm.core.settings import Settings
 
@@ -106,6 +106,8 @@ class Network(Settings):
             if key not in ("file", *cls.model_fields):
                 raise unknown("key", key, ["file", *cls.model_fields])
         if "file" in given:
+            if others := [key for key in given if key not in ("file", "directed")]:
+                raise InputError(f"a network from a file takes no {listed(others, 'or')}.")
             folder = Path((info.context or {}).get("folder", "."))
             return _as_keys(read_network(folder / str(given["file"]), given.get("directed")))
         if given.get("edges") is not None and given.get("kind", "graph") == "graph":

@@ -71,12 +71,12 @@ def estimates_table(problem: Problem, units: Units, found: Maxima) -> pd.DataFra
 
 
 def _effort(surface: Surface, dimensions: int, rows: float) -> Effort:
-    """Learning makes for several maxima, though fewer as a unit's data grow."""
+    """Learning makes for several maxima, one often at a rate of 1, and fewer as data grow."""
     if not surface.model.learns:
         return Effort(64, (2,))
     if rows > 20_000 or surface.model.timed:
         return Effort(128, (4,))
-    return Effort(256, (6,)) if dimensions <= 2 else Effort(1024, (6, 2))
+    return Effort(256, (7,), True) if dimensions <= 2 else Effort(1024, (7, 2), True)
 
 
 def _fit(task: tuple[Surface, Space, Effort]) -> Maxima:
@@ -129,7 +129,8 @@ def _errors(hessian: np.ndarray, inside: np.ndarray, jacobian: np.ndarray) -> np
     """Standard errors from the curvature, with the coefficients at a bound held there."""
     both = inside[:, :, None] & inside[:, None]
     information = np.where(both, -hessian, np.eye(inside.shape[1]))
-    scale = np.sqrt(np.abs(np.diagonal(information, axis1=1, axis2=2))) + 1e-300
+    scale = np.sqrt(np.abs(np.diagonal(information, axis1=1, axis2=2)))
+    scale[scale == 0] = 1
     bends, axes = np.linalg.eigh(information / scale[:, :, None] / scale[:, None])
     level = bends < 1e-5  # a ridge, along which the data do not tell coefficients apart
     spread = jacobian * inside[:, None] @ (axes / scale[:, :, None])

@@ -22,6 +22,7 @@ _MOST_STEPS = 300
 class Effort(NamedTuple):
     points: int
     strata: tuple[int, ...]  # how many along each of the first coordinates
+    edge: bool = False  # the last lies on the first coordinate's upper bound
 
 
 class Peak(NamedTuple):
@@ -130,4 +131,6 @@ def _scatter(dimensions: int, effort: Effort) -> tuple[np.ndarray, list[np.ndarr
     points = qmc.Sobol(dimensions, rng=0).random(effort.points)
     shape = effort.strata[:dimensions]
     stratum = np.ravel_multi_index((points[:, : len(shape)] * shape).astype(int).T, shape)
+    if effort.edge:
+        points[:, 0] = np.minimum(points[:, 0] * shape[0] / (shape[0] - 1), 1)
     return points, [np.flatnonzero(stratum == each) for each in np.unique(stratum)]

@@ -13,6 +13,7 @@ import numpy as np
 from socialddm.core.lanes import field, layout, new_blocks, rows_of
 
 MISSED = -1  # the choice on a missed trial
+UNDEFINED = -2  # the choice when a part has given NaN
 MOST_ARMS = 32
 EQUAL_WITHIN = 1e-9  # rewards that differ by less than this share of their range are equal
 

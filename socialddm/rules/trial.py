@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from socialddm.core.compiled import formula
 from socialddm.core.draws import Key, derive, integer, uniform
+from socialddm.core.errors import InputError
 from socialddm.core.maths import exp, log
 from socialddm.core.user_code import snapshot
 from socialddm.rules.model import Model
 from socialddm.rules.part import Formula, Part
-from socialddm.rules.state import MISSED, Me
+from socialddm.rules.state import MISSED, UNDEFINED, Me
 
 Step = Callable[[Me], None]
 
@@ -47,6 +48,13 @@ def take_reward(me: Me, reward: float) -> None:
         chosen = arm.index == me.choice
         arm.chosen = arm.shown = chosen
         arm.reward = reward if chosen else 0.0
+
+
+def undefined_choice(models: str) -> InputError:
+    return InputError(
+        f"{models} gave NaN or an infinite drive, so no arm could be chosen. "
+        "socialddm.check_part can tell which formula is at fault."
+    )
 
 
 @lru_cache(maxsize=256)
@@ -172,7 +180,7 @@ def _choose(me: Me, trial: int) -> None:
     for index in range(len(me.arms) - 1):
         left -= me.arms[index].probability
         choice += left > 0
-    me.choice = choice
+    me.choice = choice if left == left else UNDEFINED
 
 
 @formula
@@ -196,6 +204,7 @@ def _timed(part: Part) -> tuple[Formula, Formula]:
     def choose(me: Me, trial: int) -> None:
         choice, rt = sample(me.arms[0].p, me, draw_key(me, trial, CHOICE))
         me.choice, me.rt = (choice, rt) if rt <= me.deadline else (MISSED, math.nan)
+        me.choice = me.choice if rt == rt else UNDEFINED
 
     def score(me: Me, choice: int, rt: float) -> float:
         if choice == MISSED:

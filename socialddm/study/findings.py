@@ -45,7 +45,7 @@ def in_full(analysis: "Analysis") -> list[Section]:
 
 
 def _estimates(fit: Fit) -> Section:
-    rows = fit.estimates
+    rows, names = fit.estimates, fit.units.space.names
     said = [_POOLING[fit.pooling], *fit.problem.notes, *fit.doubts]
     if fit.problem.fixed:
         held = ", ".join(f"{name} = {value:g}" for name, value in fit.problem.fixed.items())
@@ -57,7 +57,15 @@ def _estimates(fit: Fit) -> Section:
         tables = [fit.overview, *([fit.differences] if len(fit.differences) else [])]
     else:
         tables = [_each(fit) if len(rows) <= _MOST_LISTED else _over_fits(fit)]
-    panels = []
+    panels = [
+        Panel(
+            name,
+            "Each person's estimate, with its standard error.",
+            partial(plots.people, fit, name),
+        )
+        for name in (names if len(rows) > _MOST_LISTED else ())
+        if rows[name].notna().any()
+    ]
     if fit.problem.model.timed:
         panels += [
             Panel(
@@ -102,7 +110,10 @@ def _comparison(analysis: "Analysis") -> Iterator[Section]:
             ["The lowest BIC is first. pxp is the protected exceedance probability.", *found.notes]
         )
         tables = [found.overview, *([found.gains] if len(found.gains) > 1 else [])]
-        yield Section("Comparison", text, tables)
+        panel = Panel(
+            "Ranking", "How far each falls below the best.", partial(plots.ranking, found)
+        )
+        yield Section("Comparison", text, tables, [panel])
 
 
 def _social(analysis: "Analysis") -> Iterator[Section]:
@@ -120,7 +131,12 @@ def _social(analysis: "Analysis") -> Iterator[Section]:
 def _kinds(analysis: "Analysis") -> Iterator[Section]:
     for found in analysis.kinds:
         tables = [found.table, found.fit.overview] if found.two else []
-        yield Section("Kinds of people", repr(found).partition("\n")[0] + ".", tables)
+        panel = Panel(
+            found.parameter,
+            "The population as one kind and as two.",
+            partial(plots.two_kinds, found),
+        )
+        yield Section("Kinds of people", repr(found).partition("\n")[0] + ".", tables, [panel])
 
 
 def _checks(analysis: "Analysis") -> Iterator[Section]:

@@ -161,6 +161,17 @@ def test_the_checker_says_what_is_wrong(formula, message):
         socialddm.check_part(bias(size=Parameter(0, 1))(formula))
 
 
+@pytest.mark.parametrize("engine", ["ensemble", "mesa"])
+def test_a_part_that_gives_nan_stops_a_simulation(engine):
+    @bias()
+    def undefined_late(p, arm, me):
+        return math.nan if me.answers == 7 else 0.0
+
+    agents = {"model": "td+undefined_late", "learning_rate": 0.5, "inverse_temperature": 1}
+    with pytest.raises(InputError, match="gave NaN"):
+        socialddm.run({"agents": [agents], "groups": 1}, engine=engine)
+
+
 def test_a_mixtures_share_must_be_a_probability():
     @mixture(size=Parameter(0, 5))
     def too_often(p, arm, me):
