@@ -36,7 +36,8 @@ class Measures:
 
     def tallies(self) -> dict[str, pd.DataFrame]:
         sums, learners = self.sums, self.settings.learners
-        scores = {name: values[:, learners] for name, values in self.scores.items()}
+        counted = slice(None) if learners.all() else learners  # a slice copies nothing
+        scores = {name: values[:, counted] for name, values in self.scores.items()}
         found_at = scores.pop("found_at", None)
         groups = {name: _row_means(values) for name, values in scores.items()}
         trials = pd.RangeIndex(1, self.settings.trials + 1, name="trial")
@@ -144,6 +145,8 @@ def _allocation_variance(measures: pd.DataFrame) -> dict[str, float]:
 
 
 def _row_means(values: np.ndarray) -> np.ndarray:
-    known = values == values
+    known, ones = values == values, np.ones(values.shape[1])  # a product beats a sum of short rows
     with np.errstate(invalid="ignore"):
-        return np.where(known, values, 0).sum(axis=1) / known.sum(axis=1)
+        return np.einsum("ij,j->i", np.where(known, values, 0.0), ones) / np.einsum(
+            "ij,j->i", known, ones
+        )

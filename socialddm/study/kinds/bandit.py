@@ -21,7 +21,8 @@ from socialddm.study.kind import Kind, Panel
 if TYPE_CHECKING:
     from socialddm.study.result import Result
 
-_BATCH_CHOICES = 3_000_000  # few enough that the allocator reuses each batch's memory
+# Few enough that the allocator reuses each batch's memory, and that a part of `trials` is small.
+_BATCH_CHOICES = {"trials": 3_000_000, "agents": 4_100_000}
 _MOST_OVERLAID = 8  # conditions in one figure; beyond that, the sweep's own figures serve
 _MOST_DRAWN = 500  # nodes
 
@@ -45,7 +46,7 @@ class Bandit(BanditSettings, Kind):
 
     @property
     def batch_size(self) -> int:
-        groups = _BATCH_CHOICES // (self.network.size * max(self.trials, 50))
+        groups = _BATCH_CHOICES[self.record] // (self.network.size * max(self.trials, 50))
         return groups // LANES * LANES or max(groups, 1)
 
     @property
