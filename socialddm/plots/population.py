@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from socialddm.core.errors import unknown
+from socialddm.likelihood.population import cells_of
 from socialddm.plots import style
 
 if TYPE_CHECKING:
@@ -15,24 +17,31 @@ if TYPE_CHECKING:
 
 
 def people(fit: "Fit", parameter: str, *, ax: Axes | None = None) -> Axes:
-    """Each person's shrunken estimate and standard error, over the population's 95% interval."""
+    """Each person's estimate and standard error, over a pooled population's 95% interval."""
     names = fit.units.space.names
     if parameter not in names:
         raise unknown("free parameter", parameter, names)
-    rows, ax = fit.population.iloc[names.index(parameter) :: len(names)], style.axes(ax)
-    assert fit.pooled
-    cell, labels = fit.pooled.hierarchy.cell, fit.pooled.cells.to_numpy(object)
-    for level, colour in enumerate(style.colours(len(rows))):
-        own, row = fit.estimates[cell == level].dropna(subset=parameter), rows.iloc[level]
+    ax, cell = style.axes(ax), cells_of(fit.units, fit.by)
+    for level, colour in enumerate(style.colours(cell.max() + 1)):
+        own = fit.estimates[cell == level].dropna(subset=parameter)
         if own.empty:
             continue
         own, x = own.sort_values(parameter), 100 * (np.arange(len(own)) + 0.5) / len(own)
         y, error = own[parameter], own[f"{parameter}_se"]
-        ax.vlines(x, y - error, y + error, color=colour, alpha=min(0.4, 30 / len(own) + 0.02))
         ax.plot(x, y, "o", color=colour, markersize=4 if len(own) < 200 else 1.5)
-        ax.axhspan(row["low"], row["high"], color=colour, alpha=0.15, linewidth=0)
-        label = ", ".join(map(str, labels[level])) or "population median"
-        ax.axhline(row["estimate"], color=colour, label=style.literal(label))
+        bars = LineCollection(
+            np.stack([np.c_[x, y - error], np.c_[x, y + error]], axis=1).tolist(),
+            color=colour,
+            alpha=min(0.4, 30 / len(own) + 0.02),
+        )
+        ax.add_collection(bars, autolim=bool(fit.pooled))  # separate fits' errors can be vast
+        middle, label = y.median(), "median"
+        if fit.pooled:
+            row = fit.population.iloc[level * len(names) + names.index(parameter)]
+            middle, label = row["estimate"], "population median"
+            ax.axhspan(row["low"], row["high"], color=colour, alpha=0.15, linewidth=0)
+        label = ", ".join(str(fit.units.labels[by][own.index[0]]) for by in fit.by) or label
+        ax.axhline(middle, color=colour, label=style.literal(label))
     if 0 < len(ax.get_legend_handles_labels()[0]) <= 12:
         ax.legend(frameon=False, loc="upper left")
     ax.set(xlabel="People in order (%)", ylabel=_words(parameter), xlim=(0, 100))

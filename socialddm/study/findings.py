@@ -1,8 +1,7 @@
 """An analysis for people to read: in brief for the terminal, and in full for the report."""
 
-from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -44,6 +43,10 @@ def in_full(analysis: "Analysis") -> list[Section]:
     return sections
 
 
+def _drawing(plot: Callable[..., object], *arguments: Any) -> Callable[[Any], object]:
+    return lambda ax: plot(*arguments, ax=ax)
+
+
 def _estimates(fit: Fit) -> Section:
     rows, names = fit.estimates, fit.units.space.names
     said = [_POOLING[fit.pooling], *fit.problem.notes, *fit.doubts]
@@ -61,9 +64,9 @@ def _estimates(fit: Fit) -> Section:
         Panel(
             name,
             "Each person's estimate, with its standard error.",
-            partial(plots.people, fit, name),
+            _drawing(plots.people, fit, name),
         )
-        for name in (names if len(rows) > _MOST_LISTED else ())
+        for name in (names if fit.pooled or len(rows) > _MOST_LISTED else ())
         if rows[name].notna().any()
     ]
     if fit.problem.model.timed:
@@ -71,12 +74,12 @@ def _estimates(fit: Fit) -> Section:
             Panel(
                 "Response times",
                 "The data over the fitted densities.",
-                partial(plots.fitted_densities, fit),
+                _drawing(plots.fitted_densities, fit),
             ),
             Panel(
                 "Quantiles",
                 "The data as marks, and the model as lines.",
-                partial(plots.quantile_probability, fit),
+                _drawing(plots.quantile_probability, fit),
             ),
         ]
     return Section(f"Estimates: {fit.model}", " ".join(said), tables, panels)
@@ -111,7 +114,7 @@ def _comparison(analysis: "Analysis") -> Iterator[Section]:
         )
         tables = [found.overview, *([found.gains] if len(found.gains) > 1 else [])]
         panel = Panel(
-            "Ranking", "How far each falls below the best.", partial(plots.ranking, found)
+            "Ranking", "How far each falls below the best.", _drawing(plots.ranking, found)
         )
         yield Section("Comparison", text, tables, [panel])
 
@@ -122,7 +125,7 @@ def _social(analysis: "Analysis") -> Iterator[Section]:
         panel = Panel(
             "Gains",
             "With the real groups, and with shuffled ones.",
-            partial(plots.social_gains, table),
+            _drawing(plots.social_gains, table),
         )
         panels = [panel] if table["gain"].notna().any() else []
         yield Section(f"Is it really social? {name}", text, [table.drop(columns="note")], panels)
@@ -134,7 +137,7 @@ def _kinds(analysis: "Analysis") -> Iterator[Section]:
         panel = Panel(
             found.parameter,
             "The population as one kind and as two.",
-            partial(plots.two_kinds, found),
+            _drawing(plots.two_kinds, found),
         )
         yield Section("Kinds of people", repr(found).partition("\n")[0] + ".", tables, [panel])
 
@@ -143,7 +146,7 @@ def _checks(analysis: "Analysis") -> Iterator[Section]:
     for name, check in analysis.checks.items():
         caption = "The data, over the band that holds 95% of the simulations."
         panels = [
-            Panel(measure, caption, partial(plots.predicted, check, measure))
+            Panel(measure, caption, _drawing(plots.predicted, check, measure))
             for measure in check.by_trial["measure"].unique()[:_MOST_PANELS]
         ]
         folded = name != analysis.best.model

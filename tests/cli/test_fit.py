@@ -1,9 +1,11 @@
 import re
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import socialddm
+from socialddm import ddm
 
 
 @pytest.fixture
@@ -39,6 +41,28 @@ def test_names_stay_text_and_results_are_not_overwritten(command, data):
     assert "=1+1" in set(pd.read_parquet("fit/estimates.parquet").participant)
     again = command(*arguments)
     assert again.status == 2 and "already holds results" in again.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "figures"),
+    [
+        ("--model td --pooling none --by feedback", ["learning_rate"]),
+        ("--model td --model td+arm_bias --kinds learning_rate --folds 0", ["Ranking", "as two"]),
+    ],
+)
+def test_a_study_of_many_people_has_its_figures(command, arguments, figures):
+    socialddm.run("perils_of_feedback", groups=4, trials=30, feedback="none", out="run")
+    done = command("fit", "run", *arguments.split(), "--out", "fit")
+    assert done.status == 0, done.err
+    page = Path("fit/report.html").read_text("utf-8")
+    assert all(text in page for text in ["with its standard error", *figures])
+
+
+def test_a_diffusion_fit_has_its_figures(command):
+    ddm.simulate(200, v=1, a=1.5, t0=0.3, seed=1).to_csv("times.csv", index=False)
+    done = command("fit", "times.csv", "--model", "ddm", "--out", "fit")
+    assert done.status == 0, done.err
+    assert "over the fitted densities" in Path("fit/report.html").read_text("utf-8")
 
 
 def test_a_results_folder_is_fitted_and_never_replaced_by_its_fit(command):
