@@ -12,11 +12,12 @@ from socialddm.plots import style
 from socialddm.plots.report import in_words
 
 
-def sweep(summary: pd.DataFrame, measure: str, *keys: str, ax: Axes | None = None) -> Axes:
-    """Draw a measure of `result.summary`: with intervals over one key, as a heat map over two.
+def sweep(result: Any, measure: str, *keys: str, ax: Axes | None = None) -> Axes:
+    """Draw a measure of a result: with intervals over one key, as a heat map over two.
 
-    With no key, each condition gets a row of its own.
+    It also takes rows of `result.summary`. With no key, each condition gets a row of its own.
     """
+    summary = result if isinstance(result, pd.DataFrame) else result.summary
     for column in (measure, *keys):
         if column not in summary:
             raise unknown("column", column, summary.columns)

@@ -47,6 +47,12 @@ def test_one_key_gives_a_curve_in_order_with_its_intervals():
     assert (band.min(), band.max()) == (summary.mean_low.min(), summary.mean_high.max())
 
 
+def test_a_sweep_is_drawn_from_the_result_itself():
+    result = socialddm.run({"kind": Toy, "sweep": {"scale": [1, 2, 3]}})
+    ax = plots.sweep(result, "mean", "scale", ax=new_axes())
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), result.summary["mean"])
+
+
 def test_two_keys_give_a_heat_map():
     sweep = {"scale": [2, 1, 3], "coin.shift": [0, 10]}
     summary = socialddm.run({"kind": Toy, "sweep": sweep}).summary
