@@ -34,6 +34,8 @@ def check_installed() -> None:
 
 def listen(host: str, port: int) -> socket.socket:
     """A listening socket. Port 0 takes any free one."""
+    if not host:  # a socket would take this as every address, as from an unset shell variable
+        raise InputError("--host is empty. Give an address, or leave the option out.")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family)

@@ -50,6 +50,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         console.warn(f"Error: {error}")
         raise SystemExit(2) from None
+    except OSError as error:
+        if error.filename is None:
+            raise
+        console.warn(f"Error: Cannot use {error.filename}: {error.strerror}.")
+        raise SystemExit(2) from None
     except MemoryError:
         console.warn("Error: Out of memory. Ask for less at once, or use fewer workers.")
         raise SystemExit(1) from None

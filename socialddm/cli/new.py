@@ -1,5 +1,6 @@
 """socialddm new"""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -19,22 +20,29 @@ def new(
         Argument(metavar="[FILE]", help="The file to write, or the folder for all the labs."),
     ] = None,
     template: Annotated[
-        str,
+        str | None,
         Option("--from", metavar="NAME", help="A shipped scenario, a lab such as lab3, or `labs`."),
-    ] = "perils_of_feedback",
+    ] = None,
 ) -> None:
-    """Copy a shipped scenario or notebook lab, to make it your own."""
+    """Copy a shipped scenario or notebook lab, to make it your own.
+
+    Without --from, it copies the one that FILE names, or else perils_of_feedback.
+    """
     numbered = {lab.partition("_")[0]: path for lab, path in labs().items()}
+    if template is None:
+        stem = Path(name or "").stem
+        is_shipped = stem in [*shipped(), *labs(), *numbered, _EVERY_LAB]
+        template = stem if is_shipped else "perils_of_feedback"
     if template == _EVERY_LAB:
         path = Path(name or _EVERY_LAB)
         _copy({path / lab.name: lab for lab in labs().values()})
         next_step = f"Open them with: jupyter lab {shlex.quote(str(path))}"
     elif lab := (labs() | numbered).get(template):
-        path = _ending(name or lab.stem, lab.suffix)
+        path = _file(name, lab.stem, lab.suffix)
         _copy({path: lab})
         next_step = f"Open it with: jupyter lab {shlex.quote(str(path))}"
     elif scenario := shipped().get(template):
-        path = _ending(name or "scenario", scenario.suffix)
+        path = _file(name, "scenario", scenario.suffix)
         _copy({path: scenario})
         next_step = f"Edit it, then: socialddm run {shlex.quote(str(path))}"
     else:
@@ -42,7 +50,10 @@ def new(
     console.say(f"Wrote {path}. {next_step}")
 
 
-def _ending(name: str, suffix: str) -> Path:
+def _file(name: str | None, default: str, suffix: str) -> Path:
+    """The file that a name stands for. A folder, such as `.` or `course/`, gets the default."""
+    if not name or os.path.split(name)[1] in ("", ".", ".."):
+        return Path(name or "", default + suffix)
     return Path(name.removesuffix(suffix) + suffix)
 
 

@@ -25,6 +25,11 @@ def test_new_copies_a_lab(command, arguments, file):
     assert Path(file).read_bytes() == labs()["lab3_following_a_scent"].read_bytes()
 
 
+def test_new_takes_a_labs_name_without_from(command):
+    assert command("new", "lab3").status == 0
+    assert Path("lab3.ipynb").read_bytes() == labs()["lab3_following_a_scent"].read_bytes()
+
+
 def test_new_copies_every_lab_or_none(command):
     assert command("new", "--from", "labs").status == 0
     *others, last = sorted(Path("labs").iterdir())

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import socialddm
+from socialddm.app import server
 from socialddm.cli import console, options
 from socialddm.plots import report
 from socialddm.study import scenario
@@ -104,6 +105,31 @@ def test_new_copies_a_scenario_and_replaces_nothing(command):
     assert command("new", "mine.toml").status == 2
     assert Path("mine.toml").read_text() == "edited"
     assert "Did you mean" in command("new", "other", "--from", "perils_of_feedbak").err
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "source"),
+    [
+        ("random_search", "random_search.toml", "random_search"),
+        (".", "scenario.toml", "perils_of_feedback"),
+        ("course/", "course/scenario.toml", "perils_of_feedback"),
+    ],
+)
+def test_new_understands_a_shipped_name_or_a_folder(command, name, file, source):
+    assert command("new", name).status == 0
+    assert Path(file).read_bytes() == shipped()[source].read_bytes()
+
+
+def test_a_name_that_the_system_refuses_gets_a_message(command):
+    done = command("run", "x" * 300)
+    assert done.status == 2
+    assert "x" * 300 in done.err
+
+
+def test_an_empty_host_does_not_open_the_app_to_the_network(monkeypatch):
+    monkeypatch.setattr("socket.create_server", lambda *_, **__: pytest.fail("It listened."))
+    with pytest.raises(socialddm.InputError, match="--host is empty"):
+        server.listen("", 0)
 
 
 def test_compiling_is_announced_once(capsys):
