@@ -116,9 +116,12 @@ def compare(
     fits = dict(given) if isinstance(given, Mapping) else named(given)
     check_alike(fits)
     scores = {name: _scores(fit) for name, fit in fits.items()}
-    fits = {name: fits[name] for name in sorted(fits, key=lambda name: scores[name]["bic"])}
+    # Rounding error must not put a part that never acts ahead of the model without it.
+    ranks = {name: (round(scores[name]["bic"], 6), len(fits[name].problem.terms)) for name in fits}
+    fits = {name: fits[name] for name in sorted(fits, key=ranks.__getitem__)}
     table = pd.DataFrame([{"model": name, **scores[name]} for name in fits])
-    table.insert(table.columns.get_loc("ibic") + 1, "bic_difference", table.bic - table.bic.min())
+    behind = (table.bic - table.bic.min()).round(9)
+    table.insert(table.columns.get_loc("ibic") + 1, "bic_difference", behind)
     table = table.assign(**_cross_validated(fits, folds, workers, notes))
     evidence = np.column_stack([_evidence(fit) for fit in fits.values()])
     table["frequency"], table["pxp"] = exceedance(evidence)
