@@ -32,10 +32,13 @@ def warn(text: str) -> None:
     err.print(text, soft_wrap=True)
 
 
-def show_table(frame: "pd.DataFrame", most: int = 20, keys: int = 1) -> None:
+def show_table(frame: "pd.DataFrame", most: int = 20, keys: int | None = None) -> None:
     """Print a table's first rows. Columns that do not fit go below, after its `keys` again."""
     from socialddm.plots.report import cell
 
+    if keys is None:  # up to the last column of words before the first of measurements
+        kinds = "".join(dtype.kind for dtype in frame.dtypes)
+        keys = 1 + max(kinds.partition("f")[0].rfind("O"), 0)
     columns = {str(name): list(map(cell, values)) for name, values in frame.head(most).items()}
     widths = {name: 2 + max(map(len, [name, *cells])) for name, cells in columns.items()}
     first, others = list(columns)[:keys], list(columns)[keys:]
