@@ -46,6 +46,10 @@ class Kinds:
     _workers: Workers
 
     @property
+    def model(self) -> str:
+        return self._whole.model
+
+    @property
     def two(self) -> bool:
         """Whether there are two kinds, at the 5% level."""
         return self.p < 0.05

@@ -22,6 +22,8 @@ def people(fit: "Fit", parameter: str, *, ax: Axes | None = None) -> Axes:
     if parameter not in names:
         raise unknown("free parameter", parameter, names)
     ax, cell = style.axes(ax), cells_of(fit.units, fit.by)
+    link = fit.pooled.hierarchy.links.each[names.index(parameter)] if fit.pooled else None
+    limits = (link.low, link.high) if link else (-np.inf, np.inf)
     for level, colour in enumerate(style.colours(cell.max() + 1)):
         own = fit.estimates[cell == level].dropna(subset=parameter)
         if own.empty:
@@ -29,8 +31,9 @@ def people(fit: "Fit", parameter: str, *, ax: Axes | None = None) -> Axes:
         own, x = own.sort_values(parameter), 100 * (np.arange(len(own)) + 0.5) / len(own)
         y, error = own[parameter], own[f"{parameter}_se"]
         ax.plot(x, y, "o", color=colour, markersize=4 if len(own) < 200 else 1.5)
+        low, high = np.clip([y - error, y + error], *limits)
         bars = LineCollection(
-            np.stack([np.c_[x, y - error], np.c_[x, y + error]], axis=1).tolist(),
+            np.stack([np.c_[x, low], np.c_[x, high]], axis=1).tolist(),
             color=colour,
             alpha=min(0.4, 30 / len(own) + 0.02),
         )

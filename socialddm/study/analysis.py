@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from socialddm.core.errors import InputError
+from socialddm.core.errors import InputError, unknown
 from socialddm.core.workers import Workers
 from socialddm.likelihood.comparing import Comparison, compare
 from socialddm.likelihood.fitting import Fit, several
@@ -36,7 +36,7 @@ class Analysis:
     comparison: Comparison | None  # with two models or more
     social: dict[str, pd.DataFrame]
     checks: dict[str, Check]
-    kinds: list[Kinds]  # of the best model
+    kinds: list[Kinds]  # each of the best model that has the parameter
     notes: list[str]
 
     @property
@@ -106,12 +106,16 @@ def analyse(
     """Fit each model, compare them, test social parts by shuffling, and check by simulation.
 
     Args:
-        kinds: Parameters of the best model to test for two kinds of people.
+        kinds: Parameters to test for two kinds of people, each in the best model that has it.
         folds: Of the cross-validation; 0 skips it.
         options: Any of `fit`'s. `fixed`, `free` and `bounds` go to the models that they suit.
     """
     found, notes = fit_each(trials, several(models), workers, options)
     fits = {fit.model: fit for fit in found}
+    free = sorted({name for fit in found for name in fit.units.space.names})
+    for parameter in several(kinds):
+        if parameter not in free:
+            raise unknown("free parameter", parameter, free)
     comparison = compare(fits, folds=folds, workers=workers) if len(fits) > 1 else None
     social = {
         name: shuffle_test(fit, workers=workers)
@@ -124,8 +128,13 @@ def analyse(
             checks[name] = predictive_check(fit, workers=workers)
         except InputError as reason:
             notes.append(f"{name} has no predictive check. {reason}")
-    best = comparison.best if comparison else found[0]
-    splits = [two_kinds(best, parameter, workers=workers) for parameter in several(kinds)]
+    ranked, splits = comparison.fits.values() if comparison else found, []
+    for parameter in dict.fromkeys(several(kinds)):
+        best = next(fit for fit in ranked if parameter in fit.units.space.names)
+        try:
+            splits.append(two_kinds(best, parameter, workers=workers))
+        except InputError as reason:
+            notes.append(f"{parameter} has no test for two kinds. {reason}")
     return Analysis(fits, comparison, social, checks, splits, notes)
 
 

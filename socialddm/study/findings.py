@@ -53,20 +53,26 @@ def _estimates(fit: Fit) -> Section:
     if fit.problem.fixed:
         held = ", ".join(f"{name} = {value:g}" for name, value in fit.problem.fixed.items())
         said.append(f"Fixed: {held}.")
-    said.append(f"The log-likelihood is {fit.log_likelihood:.3f}, over {rows.n.sum():,} choices.")
+    height = f"{fit.log_likelihood:.3f}"
+    if fit.pooled:
+        height += (
+            f" at people's estimates and {rows.log_evidence.sum():.3f} with those integrated out"
+        )
+    said.append(f"The log-likelihood is {height}, over {rows.n.sum():,} choices.")
     for remark, count in rows.note[rows.note != ""].value_counts().head(3).items():
         said.append(f"In {count:,} of {len(rows):,} fits: {remark}" if len(rows) > 1 else remark)
     if fit.pooled:
         tables = [fit.overview, *([fit.differences] if len(fit.differences) else [])]
     else:
         tables = [_each(fit) if len(rows) <= _MOST_LISTED else _over_fits(fit)]
+    many_people = fit.pooled or (fit.pooling == "none" and len(rows) > _MOST_LISTED)
     panels = [
         Panel(
             name,
             "Each person's estimate, with its standard error.",
             _drawing(plots.people, fit, name),
         )
-        for name in (names if fit.pooled or len(rows) > _MOST_LISTED else ())
+        for name in (names if many_people else ())
         if rows[name].notna().any()
     ]
     if fit.problem.model.timed:
@@ -139,7 +145,9 @@ def _kinds(analysis: "Analysis") -> Iterator[Section]:
             "The population as one kind and as two.",
             _drawing(plots.two_kinds, found),
         )
-        yield Section("Kinds of people", repr(found).partition("\n")[0] + ".", tables, [panel])
+        yield Section(
+            f"Kinds of people: {found.model}", repr(found).partition("\n")[0] + ".", tables, [panel]
+        )
 
 
 def _checks(analysis: "Analysis") -> Iterator[Section]:

@@ -6,6 +6,7 @@ import pytest
 
 import socialddm
 from socialddm import ddm
+from socialddm.cli import console
 
 
 @pytest.fixture
@@ -58,6 +59,27 @@ def test_a_study_of_many_people_has_its_figures(command, arguments, figures):
     assert all(text in page for text in ["with its standard error", *figures])
 
 
+def test_a_test_for_kinds_that_cannot_be_made_costs_no_results(command, data):
+    done = command("fit", data, "--model", "td", "--kinds", "learning_rate", "--out", "fit")
+    assert done.status == 0 and "has no test for two kinds" in done.out
+    evidence = pd.read_csv("fit/estimates.csv").log_evidence.sum()
+    assert f"{evidence:.3f}" in done.out
+
+
+def test_a_part_that_never_acts_does_not_win(data):
+    models = ["td+choice_feedback", "td"]
+    table = socialddm.compare(data, models, pooling="complete", folds=0).table
+    assert list(table.model) == models[::-1]
+
+
+def test_every_page_of_a_wide_table_names_its_rows(capsys):
+    notes = {f"note_{i}": ["x" * 50] for i in range(9)}
+    labels = {"feedback": ["both"], "parameter": ["learning_rate"], "people": [20], "sd": [0.1]}
+    console.show_table(pd.DataFrame(labels | notes))
+    out = capsys.readouterr().out
+    assert out.count("learning_rate") == out.count("both") > 1
+
+
 def test_a_diffusion_fit_has_its_figures(command):
     ddm.simulate(200, v=1, a=1.5, t0=0.3, seed=1).to_csv("times.csv", index=False)
     done = command("fit", "times.csv", "--model", "ddm", "--out", "fit")
@@ -83,6 +105,7 @@ def test_a_results_folder_is_fitted_and_never_replaced_by_its_fit(command):
         ("--model td --free z", "Unknown parameter 'z'"),
         ("--model td --column choice=key", "key"),
         ("--model td --bounds learning_rate=3", "a pair"),
+        ("--model td --kinds learningrate", "Did you mean 'learning_rate'"),
         ("--model td --pooling some", "Unknown pooling"),
         ("--model td --network nowhere.csv", "nowhere.csv"),
         ("--model td --parts nowhere.py", "no such file"),
