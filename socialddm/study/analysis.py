@@ -140,6 +140,7 @@ def analyse(
 
 def _stacked(tables: dict[str, pd.DataFrame], label: str) -> pd.DataFrame:
     """One table, with any columns that only later tables have beside their neighbours."""
+    tables = {name: t.rename(columns={label: f"{label}_level"}) for name, t in tables.items()}
     columns = [label]
     for table in tables.values():
         for before, name in zip([label, *table], table, strict=False):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from socialddm import plots
 from socialddm.likelihood.fitting import Fit
+from socialddm.likelihood.population import cells_of
 from socialddm.likelihood.reading import describe_trials
 from socialddm.plots.report import Panel, Section
 
@@ -104,13 +105,17 @@ def _each(fit: Fit) -> pd.DataFrame:
 
 
 def _over_fits(fit: Fit) -> pd.DataFrame:
-    rows, bound = fit.estimates, fit.estimates["at_bound"].str.split(", ").explode().value_counts()
-    return pd.DataFrame(
-        {"parameter": name, "median": rows[name].median()}
-        | {"quartile_1": rows[name].quantile(0.25), "quartile_3": rows[name].quantile(0.75)}
-        | {"fits": len(rows), "at_bound": bound.get(name, 0), "missing": rows[name].isna().sum()}
-        for name in fit.units.space.names
-    )
+    """People's estimates in summary, for each level of `by`."""
+    by, summary = fit.by if fit.pooling == "none" else (), []
+    for _, rows in fit.estimates.groupby(cells_of(fit.units, by)):
+        level = {name: fit.units.labels[name][rows.index[0]] for name in by}
+        bound = rows["at_bound"].str.split(", ").explode().value_counts()
+        for name in fit.units.space.names:
+            low, median, high = rows[name].quantile([0.25, 0.5, 0.75])
+            row = {"parameter": name, "median": median, "quartile_1": low, "quartile_3": high}
+            counts = {"at_bound": bound.get(name, 0), "missing": rows[name].isna().sum()}
+            summary.append(level | row | {"fits": len(rows)} | counts)
+    return pd.DataFrame(summary)
 
 
 def _comparison(analysis: "Analysis") -> Iterator[Section]:

@@ -66,6 +66,17 @@ def test_a_test_for_kinds_that_cannot_be_made_costs_no_results(command, data):
     assert f"{evidence:.3f}" in done.out
 
 
+def test_levels_stay_apart_in_the_summary_and_the_files(command, data):
+    table = pd.read_csv(data)
+    table.assign(model=table.trial % 2).to_csv(data, index=False)
+    line = "--model td --pooling none --by model --out fit"
+    done = command("fit", data, *line.split())
+    medians = pd.read_csv("fit/estimates.csv").groupby("model_level").learning_rate.median()
+    assert len(medians) == 2
+    for level, median in medians.items():
+        assert re.search(rf"^{level} +learning_rate +{median:.4g} ", done.out, re.M)
+
+
 def test_a_part_that_never_acts_does_not_win(data):
     models = ["td+choice_feedback", "td"]
     table = socialddm.compare(data, models, pooling="complete", folds=0).table
