@@ -7,7 +7,7 @@ OUT := results/example-$(shell date +%Y%m%d-%H%M%S)
 .PHONY: analysis run test test-slow test-app lint
 
 run: $(VENV)/installed
-	$(BIN)/socialddm run perils_of_feedback --out $(OUT)/simulation
+	$(BIN)/socialddm run perils_of_feedback --set groups=23 --out $(OUT)/simulation
 	$(BIN)/socialddm fit $(OUT)/simulation --model td+choice_feedback+reward_feedback --out $(OUT)/fit
 	@echo
 	@echo "The scenario's report: $(OUT)/simulation/report.html"
