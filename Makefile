@@ -17,7 +17,7 @@ analysis: $(VENV)/installed
 	$(BIN)/python -m analysis
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest $(PYTEST_FLAGS)
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile $(PYTEST_FLAGS)
 
 test-slow: $(VENV)/installed-app
 	$(BIN)/python -m pytest -m slow $(PYTEST_FLAGS)

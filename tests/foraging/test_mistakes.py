@@ -16,7 +16,7 @@ def small(name):
     ("slip", "message"),
     [
         (lambda: RandomSearch(scale=2), 'forager={"scale": 2}'),
-        (lambda: socialddm.run("random_search", scale=2), 'forager={"scale": 2}'),
+        (lambda: socialddm.run("random_search", scale=2), "Did you mean 'forager.scale'"),
         (lambda: RandomSearch(**{"targets.count": 5}), 'targets={"count": 5}'),
         (lambda: ScentFollowing(sigma=5), 'forager={"sigma": 5} or scent={"sigma": 5}'),
         (lambda: ScentFollowing(wals="none"), "Did you mean 'walls'"),
