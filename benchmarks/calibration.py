@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 import socialddm
-from socialddm.likelihood.problem import Options, Problem
-from socialddm.likelihood.social import social_table, with_rivals
+from socialddm.likelihood.scoring.problem import Options, Problem
+from socialddm.likelihood.shuffling.social import social_table, with_rivals
 
 PEOPLE = {
     "learning_rate": {"distribution": "beta", "a": 2, "b": 2},

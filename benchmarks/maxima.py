@@ -5,7 +5,7 @@ from scipy import optimize
 from scipy.stats import qmc
 
 import socialddm
-from socialddm.likelihood.search import climb
+from socialddm.likelihood.maximising.search import climb
 
 MODEL = "td+choice_feedback+reward_feedback"
 TRUTH = {"learning_rate": 0.9, "inverse_temperature": 3.4, "choice_bias": 0.05, "reward_bias": 1.0}

@@ -12,10 +12,10 @@ import pandas as pd
 
 from socialddm.design.fields import Array
 from socialddm.design.observer import Observer, Trial, columns_of
-from socialddm.likelihood.coding import code
-from socialddm.likelihood.kernel import Data
-from socialddm.likelihood.problem import Options, Problem
-from socialddm.likelihood.sights import fill_sights
+from socialddm.likelihood.scoring.coding import code
+from socialddm.likelihood.scoring.kernel import Data
+from socialddm.likelihood.scoring.problem import Options, Problem
+from socialddm.likelihood.scoring.sights import fill_sights
 from socialddm.rules.model import Model
 from socialddm.rules.state import MISSED
 

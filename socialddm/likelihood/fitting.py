@@ -11,12 +11,12 @@ import pandas as pd
 
 from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.workers import Workers
-from socialddm.likelihood.differences import differences
-from socialddm.likelihood.maxima import estimates_table, find_maxima
-from socialddm.likelihood.population import MOST_POOLED, Pooled, cells_of, pool_partially
-from socialddm.likelihood.problem import Options, Problem, Units
-from socialddm.likelihood.terms import column_named, parse
-from socialddm.likelihood.timing import lapses_absent
+from socialddm.likelihood.maximising.maxima import estimates_table, find_maxima
+from socialddm.likelihood.pooling.differences import differences
+from socialddm.likelihood.pooling.population import MOST_POOLED, Pooled, cells_of, pool_partially
+from socialddm.likelihood.scoring.problem import Options, Problem, Units
+from socialddm.likelihood.scoring.terms import column_named, parse
+from socialddm.likelihood.scoring.timing import lapses_absent
 from socialddm.rules.diffusion import check_starts
 
 POOLINGS = ("none", "complete", "partial")
@@ -63,14 +63,14 @@ class Fit:
     @cached_property
     def social(self) -> pd.DataFrame:
         """A row for each social part: its gain, its gain with shuffled groups, and p."""
-        from socialddm.likelihood.social import shuffle_test
+        from socialddm.likelihood.shuffling.social import shuffle_test
 
         return shuffle_test(self)
 
     @cached_property
     def by_trial(self) -> pd.DataFrame:
         """For each row of the trials: values, prediction error, probabilities and standing."""
-        from socialddm.likelihood.by_trial import trial_table
+        from socialddm.likelihood.predicting.by_trial import trial_table
 
         return trial_table(self)
 

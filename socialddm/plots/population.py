@@ -7,13 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from socialddm.core.errors import unknown
-from socialddm.likelihood.population import cells_of
+from socialddm.likelihood.pooling.population import cells_of
 from socialddm.plots import style
 
 if TYPE_CHECKING:
-    from socialddm.likelihood.comparing import Comparison
+    from socialddm.likelihood.comparison.comparing import Comparison
+    from socialddm.likelihood.comparison.kinds import Kinds
     from socialddm.likelihood.fitting import Fit
-    from socialddm.likelihood.kinds import Kinds
 
 
 def people(fit: "Fit", parameter: str, ax: Axes | None = None) -> Axes:

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from socialddm.likelihood.fitting import Fit
-from socialddm.likelihood.timed_predictions import conditions
+from socialddm.likelihood.predicting.timed_predictions import conditions
 from socialddm.plots import style
 
 _QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)

@@ -10,13 +10,13 @@ import pandas as pd
 
 from socialddm.core.errors import InputError, unknown
 from socialddm.core.workers import Workers
-from socialddm.likelihood.comparing import Comparison, compare
+from socialddm.likelihood.comparison.comparing import Comparison, compare
+from socialddm.likelihood.comparison.kinds import Kinds
+from socialddm.likelihood.comparison.kinds import kinds as two_kinds
+from socialddm.likelihood.comparison.rivals import fit_each
 from socialddm.likelihood.fitting import Fit, several
-from socialddm.likelihood.kinds import Kinds
-from socialddm.likelihood.kinds import kinds as two_kinds
-from socialddm.likelihood.predictive import Check, predictive_check
-from socialddm.likelihood.rivals import fit_each
-from socialddm.likelihood.social import shuffle_test
+from socialddm.likelihood.predicting.predictive import Check, predictive_check
+from socialddm.likelihood.shuffling.social import shuffle_test
 from socialddm.plots.report import report
 from socialddm.study.findings import in_brief, in_full
 from socialddm.study.folder import MOST_CSV_ROWS, REPORT, Folder, writing

@@ -7,7 +7,7 @@ import pandas as pd
 
 from socialddm import plots
 from socialddm.likelihood.fitting import Fit
-from socialddm.likelihood.population import cells_of
+from socialddm.likelihood.pooling.population import cells_of
 from socialddm.likelihood.reading import describe_trials
 from socialddm.plots.report import Panel, Section
 

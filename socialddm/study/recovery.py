@@ -15,8 +15,8 @@ from socialddm.bandit.measures import Measures
 from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.workers import Workers, map_tasks
 from socialddm.likelihood.fitting import POOLINGS, Fit, fit_problem
-from socialddm.likelihood.problem import Options, Problem
-from socialddm.likelihood.social import social_table, with_rivals
+from socialddm.likelihood.scoring.problem import Options, Problem
+from socialddm.likelihood.shuffling.social import social_table, with_rivals
 from socialddm.rules.model import Model
 from socialddm.study.recovery_plan import Design, designs_of
 from socialddm.study.recovery_result import TABLES, Recovery, check_folder

@@ -7,7 +7,7 @@ import pytest
 import socialddm
 from socialddm import ddm, plots
 from socialddm.core.errors import InputError
-from socialddm.likelihood.timed_predictions import conditions
+from socialddm.likelihood.predicting.timed_predictions import conditions
 
 N = 600
 SHOWN = np.arange(N) % 2 == 0  # the stimulus that calls for the upper response

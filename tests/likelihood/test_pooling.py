@@ -7,8 +7,8 @@ from scipy.special import expit, logit, logsumexp, softmax
 
 import socialddm
 from socialddm import InputError, plots
-from socialddm.likelihood.crowd import _Parcel
-from socialddm.likelihood.exceedance import exceedance
+from socialddm.likelihood.comparison.exceedance import exceedance
+from socialddm.likelihood.pooling.crowd import _Parcel
 from tests.learners import FIXED, log_likelihoods, play, population
 
 NAMES = ["learning_rate", "inverse_temperature"]

@@ -5,9 +5,9 @@ from scipy import stats
 
 import socialddm
 from socialddm import InputError, shuffle_test
-from socialddm.likelihood.problem import Options, Problem
-from socialddm.likelihood.shuffles import Shuffler
-from socialddm.likelihood.social import social_table
+from socialddm.likelihood.scoring.problem import Options, Problem
+from socialddm.likelihood.shuffling.shuffles import Shuffler
+from socialddm.likelihood.shuffling.social import social_table
 from socialddm.rules import Bias, bias
 
 MODEL = "td+choice_feedback"

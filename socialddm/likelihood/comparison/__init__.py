@@ -1,0 +1,1 @@
+"""Which model, or which split of the people, the data favour."""

@@ -1,0 +1,1 @@
+"""Partial pooling: people as members of a population."""

@@ -1,0 +1,1 @@
+"""A model and a trial table as a compiled log-likelihood."""

@@ -1,0 +1,1 @@
+"""The test of social parts against shuffled groups."""
