@@ -276,3 +276,12 @@ def test_a_sweep_over_networks_is_scored_as_its_conditions_are():
     apart = sum(log_likelihood(simulated(network=kind), SOCIAL, **values) for kind in kinds)
     together = log_likelihood(simulated(sweep={"network.kind": kinds}), SOCIAL, **values)
     assert together == pytest.approx(apart)
+
+
+def test_an_estimate_just_at_its_bound_keeps_a_standard_error():
+    trials = simulated(agents=[{"model": "td"} | TD])
+    free = fit(trials, "td", fixed=START).iloc[0]
+    bounds = {"learning_rate": (0, 0.99 * free.learning_rate)}
+    cut_short = fit(trials, "td", fixed=START, bounds=bounds).iloc[0]
+    assert cut_short.at_bound == "learning_rate"
+    assert cut_short.learning_rate_se == pytest.approx(free.learning_rate_se, rel=0.1)

@@ -15,6 +15,7 @@ from socialddm.likelihood.scoring.surface import Surface
 from socialddm.rules.sight import Needs
 
 _NO_DIFFERENCE = 1e-6  # in log-likelihood
+_SHARP = 0.05  # a standard error, as a share of the searched range
 _PROBES = np.array([0.0, 1.0, 0.3, 0.7])
 _ROWS_IN_A_TASK = 20_000
 
@@ -94,7 +95,11 @@ def _fit(task: tuple[Surface, Space, Effort]) -> Maxima:
     idle, uninformed = _settle(objective, point)
     height, _, hessian = survey(objective, everyone, point)
     at_bound = ((point <= 0) | (point >= 1)) & ~idle
-    errors = _errors(hessian, ~at_bound & ~idle, space.jacobian(everyone, point))
+    jacobian = space.jacobian(everyone, point)
+    # An estimate at a bound keeps its error if the likelihood is still sharply curved there.
+    in_cube = _errors(hessian, ~idle, np.broadcast_to(np.eye(count), hessian.shape))
+    held = at_bound & ~(in_cube < _SHARP)
+    errors = _errors(hessian, ~held & ~idle, jacobian)
     coefficients = space.coefficients(everyone, point)
     return Maxima(coefficients, errors, height, converged, at_bound, idle, uninformed)
 
@@ -126,7 +131,7 @@ def _settle(objective: Objective, point: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def _errors(hessian: np.ndarray, inside: np.ndarray, jacobian: np.ndarray) -> np.ndarray:
-    """Standard errors from the curvature, with the coefficients at a bound held there."""
+    """Standard errors from the curvature, with the coefficients not `inside` held."""
     both = inside[:, :, None] & inside[:, None]
     information = np.where(both, -hessian, np.eye(inside.shape[1]))
     scale = np.sqrt(np.abs(np.diagonal(information, axis1=1, axis2=2)))
