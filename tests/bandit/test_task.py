@@ -65,7 +65,7 @@ def test_ordinary_bandits_pay_their_means():
     np.testing.assert_allclose(paid, [0.8, 0.1, 0.1, 0.8], atol=0.01)
     result = run({"inverse_temperature": 0}, game={"kind": "gaussian", "means": [5, 1], "sd": 2})
     first = result.trials.query("choice == 'A'")
-    assert stats.kstest(first.reward, "norm", (5, 2)).pvalue > 0.001
+    assert stats.kstest(first.reward, stats.norm(5, 2).cdf).pvalue > 0.001
     assert result.summary.best_arm_share[0] == pytest.approx(len(first) / len(result.trials))
 
 
