@@ -15,7 +15,7 @@ from socialddm.likelihood.maximising.maxima import estimates_table, find_maxima
 from socialddm.likelihood.pooling.differences import differences
 from socialddm.likelihood.pooling.population import MOST_POOLED, Pooled, cells_of, pool_partially
 from socialddm.likelihood.scoring.problem import Options, Problem, Units
-from socialddm.likelihood.scoring.terms import column_named, parse
+from socialddm.likelihood.scoring.terms import column_named, parse, several
 from socialddm.likelihood.scoring.timing import lapses_absent
 from socialddm.rules.diffusion import check_starts
 
@@ -221,7 +221,3 @@ def default_pooling(problems: Sequence[Problem], by: Sequence[Any]) -> str:
     by = list(dict.fromkeys(column_named(first.trials, name) for name in by))
     people = np.bincount(cells_of(first.units([*first.people, *by]), by))
     return "partial" if np.median(people) >= ENOUGH_PEOPLE else "none"
-
-
-def several(names: str | Sequence[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())

@@ -14,8 +14,9 @@ from socialddm.likelihood.comparison.comparing import Comparison, compare
 from socialddm.likelihood.comparison.kinds import Kinds
 from socialddm.likelihood.comparison.kinds import kinds as two_kinds
 from socialddm.likelihood.comparison.rivals import fit_each
-from socialddm.likelihood.fitting import Fit, several
+from socialddm.likelihood.fitting import Fit
 from socialddm.likelihood.predicting.predictive import Check, predictive_check
+from socialddm.likelihood.scoring.terms import several
 from socialddm.likelihood.shuffling.social import shuffle_test
 from socialddm.plots.report import report
 from socialddm.study.findings import in_brief, in_full

@@ -16,6 +16,7 @@ from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.workers import Workers, map_tasks
 from socialddm.likelihood.fitting import POOLINGS, Fit, fit_problem
 from socialddm.likelihood.scoring.problem import Options, Problem
+from socialddm.likelihood.scoring.terms import several
 from socialddm.likelihood.shuffling.social import social_table, with_rivals
 from socialddm.rules.model import Model
 from socialddm.study.recovery_plan import Design, designs_of
@@ -64,7 +65,7 @@ def execute(
     out: str | PathLike[str] | None, overwrite: bool,
 ) -> Recovery:  # fmt: skip
     """`recover`, with the scenario's keys kept apart from the arguments."""
-    only = _several(only)
+    only = several(only)
     for name in only or [""]:
         if name not in ANALYSES:
             raise unknown("analysis", name, ANALYSES)
@@ -72,8 +73,8 @@ def execute(
         raise unknown("pooling", pooling, POOLINGS)
     if studies is not None and studies not in range(1, _MOST_STUDIES + 1):
         raise InputError(f"studies is a whole number from 1 to {_MOST_STUDIES:,}, not {studies!r}.")
-    designs = designs_of(scenario, _several(models), overrides)
-    analyst = _Analyst.of(designs, only, pooling, Options(fixed or {}, _several(free)))
+    designs = designs_of(scenario, several(models), overrides)
+    analyst = _Analyst.of(designs, only, pooling, Options(fixed or {}, several(free)))
     fitted = (studies or _FITTED_STUDIES) * (analyst.compares or "parameters" in only)
     tested = (studies or _TESTED_STUDIES) * bool(analyst.rivalled)
     tasks = [
@@ -200,7 +201,3 @@ def _score(fit: Fit) -> dict[str, Any]:
         "score": fit.ibic if partial else fit.estimates["bic"].sum(),
         "converged": fit.converged,
     }
-
-
-def _several(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

@@ -10,10 +10,10 @@ import pandas as pd
 
 from socialddm.core.errors import InputError, unknown
 from socialddm.core.workers import Workers
-from socialddm.likelihood.fitting import Fit, default_pooling, fit_problem, several
+from socialddm.likelihood.fitting import Fit, default_pooling, fit_problem
 from socialddm.likelihood.reading import read_trials
 from socialddm.likelihood.scoring.problem import Options, Problem
-from socialddm.likelihood.scoring.terms import parse
+from socialddm.likelihood.scoring.terms import parse, several
 
 
 def fit_each(

@@ -18,7 +18,7 @@ from socialddm.core.errors import InputError, listed
 from socialddm.core.workers import Workers, map_tasks
 from socialddm.likelihood.maximising.search import Effort, climb, maximise
 from socialddm.likelihood.scoring.problem import Problem
-from socialddm.likelihood.scoring.terms import column_named, parse
+from socialddm.likelihood.scoring.terms import column_named, parse, several
 from socialddm.likelihood.shuffling.shuffles import Shuffler
 from socialddm.rules.part import PARTS, Part
 from socialddm.rules.sight import Needs
@@ -58,7 +58,7 @@ def shuffle_test(
     """
     problem = fit.problem
     by = [name for name in fit.units.labels if name not in (*problem.people, "group")]
-    within = [column_named(problem.trials, name) for name in (*_several(within), *by)]
+    within = [column_named(problem.trials, name) for name in (*several(within), *by)]
     if not problem.model.social_parts:
         return pd.DataFrame(columns=COLUMNS)
     rivalled = Problem(problem.trials, with_rivals(problem.name, rivals), problem.options)
@@ -70,7 +70,7 @@ def with_rivals(model: str, rivals: str | Sequence[str] = RIVALS) -> str:
     declared = parse(model)[0].declared
     lacking = [
         name
-        for name in _several(rivals)
+        for name in several(rivals)
         if name not in PARTS or declared.keys().isdisjoint(PARTS[name].parameters)
     ]
     return "+".join([model, *lacking])
@@ -229,7 +229,3 @@ def _copy_sights(rows: np.ndarray, source: np.ndarray, needs: Needs) -> None:
             rows[name] = source[name]
         for name in of_arms * int(needed):
             rows["arms"][name] = source["arms"][name]
-
-
-def _several(names: str | Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
