@@ -85,4 +85,4 @@ def _over_time(ax: Axes, model: GroupBandit) -> None:
 
 def _rewards(model: GroupBandit) -> np.ndarray:
     """Trials x seats."""
-    return model.record().rewards[0, :, :, 0]
+    return np.asarray(model.record().paid)[0, :, :, 0]

@@ -12,7 +12,7 @@ from scipy.special import ndtri
 
 from socialddm.bandit.curves import CURVES, checked_curve, heights
 from socialddm.core.compiled import formula
-from socialddm.core.draws import Key, derive, named, normal, uniform
+from socialddm.core.draws import Key, derive, named, normal_in_lanes, uniform
 from socialddm.core.errors import InputError, unknown
 from socialddm.core.settings import Settings
 from socialddm.rules.state import MOST_ARMS
@@ -231,4 +231,4 @@ def with_noise(mean: float, kind: int, sd: float, key: Key) -> float:
     """The reward that an arm of this mean pays."""
     if kind == BERNOULLI:
         return 1.0 if uniform(key) < mean else 0.0
-    return mean + sd * normal(key) if kind == GAUSSIAN else mean
+    return mean + sd * normal_in_lanes(key) if kind == GAUSSIAN else mean

@@ -1,15 +1,17 @@
 """Scores for each agent, and tallies over groups, which are the independent unit."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from socialddm.bandit.games import ArmedGame, CurveGame
-from socialddm.bandit.record import Record
+from socialddm.bandit.record import Record, identities
 from socialddm.bandit.settings import BanditSettings
 from socialddm.bandit.sums import settling_trials, sums_of
-from socialddm.core.tallies import describe, summary_row, tally
+from socialddm.core.tallies import SUMS, describe, interval_row, numbers_table, tally
 
 
 class Measures:
@@ -20,19 +22,11 @@ class Measures:
         self.sums = sums_of(record)
         self.scores = self._scores()
 
-    def agents(self) -> pd.DataFrame:
-        """A row for each agent: who, their true parameters and their scores."""
-        settings, groups = self.settings, len(self.record.groups)
-        models = [cohort.model.name if cohort.model else "script" for cohort in settings.agents]
-        codes, names = pd.factorize(np.repeat(models, list(map(len, settings.seats))))
-        columns: dict[str, Any] = {}
-        for seats, parameters in zip(settings.seats, self.record.parameters, strict=True):
-            for name, value in parameters.items():
-                column = columns.setdefault(name, np.full((groups, settings.network.size), np.nan))
-                column[:, seats.start : seats.stop] = value
-        flat = {name: values.ravel() for name, values in (columns | self.scores).items()}
-        model = pd.Categorical.from_codes(np.tile(codes, groups), names)
-        return pd.DataFrame(self.record.identities() | {"model": model} | flat, copy=False)
+    @property
+    def agents(self) -> Callable[[], pd.DataFrame]:
+        """What builds the table of agents. It holds none of the trials."""
+        record = self.record
+        return partial(_agent_table, self.settings, record.groups, record.parameters, self.scores)
 
     def tallies(self) -> dict[str, pd.DataFrame]:
         sums, learners = self.sums, self.settings.learners
@@ -41,43 +35,35 @@ class Measures:
         found_at = scores.pop("found_at", None)
         groups = {name: _row_means(values) for name, values in scores.items()}
         trials = pd.RangeIndex(1, self.settings.trials + 1, name="trial")
-        by_trial = dict(zip(("n", "sum", "squares"), sums.by_trial.T, strict=True))
+        by_trial = dict(zip(SUMS, sums.by_trial.T, strict=True))
         by_trial |= {f"chose_{arm}": sums.choices[:, k] for k, arm in enumerate(self.game.arms)}
         tallies = {}
         if found_at is not None:
-            squares = self._settled_mean(sums.square, self.game.window**2)[:, learners].mean(axis=1)
+            squares = _row_means(self._settled_mean(sums.square, self.game.window**2)[:, counted])
             groups |= {"_square": squares, "_both": squares + groups["mean_allocation"]}
-            firsts = np.nan_to_num(found_at).astype(int).ravel()
+            firsts = self.record.by_group(sums.found_at)[:, counted].ravel()
             by_trial["found"] = np.bincount(firsts, minlength=len(trials) + 1)[1:]
-            finders = np.bincount(scores["found_optimum"].sum(axis=1), minlength=learners.sum() + 1)
-            tallies = {
-                "finders": pd.DataFrame({"groups": finders}),
-                "counts": self._by_count(scores),
-            }
-        return tallies | {
-            "measures": tally(pd.DataFrame(groups)),
-            "by_trial": pd.DataFrame(by_trial, index=trials, dtype=float),
-        }
+            each = np.rint(groups["found_optimum"] * learners.sum()).astype(int)
+            finders = numbers_table([np.bincount(each, minlength=learners.sum() + 1)], ["groups"])
+            tallies = {"finders": finders, "counts": self._by_count(scores)}
+        by_trials = numbers_table([*by_trial.values()], by_trial, trials)
+        return tallies | {"measures": tally(groups), "by_trial": by_trials}
 
     def _scores(self) -> dict[str, np.ndarray]:
         """Each as groups x seats."""
         record, game = self.record, self.game
-        answers = record.by_group(self.sums.answers)
+        answers = self.settings.trials - record.by_group(self.sums.missed)
         answered = np.where(answers > 0, answers, np.nan)
         scores = {"mean_reward": record.by_group(self.sums.reward) / answered}
         if isinstance(game, CurveGame):
             found_at = record.by_group(self.sums.found_at)
-            scores["mean_allocation"] = self._settled_mean(self.sums.held_total, game.window)
+            scores["mean_allocation"] = self._settled_mean(self.sums.held, game.window)
             scores["found_optimum"] = found_at > 0
             scores["found_at"] = np.where(found_at > 0, found_at, np.nan)
             if game.trap is not None:
                 scores["explorer"] = game.explores(scores["mean_allocation"])
         if isinstance(game, ArmedGame):
-            means = self.settings.payoffs(record.groups)[..., 0]
-            best = means >= means.max(axis=-1, keepdims=True)
-            choices = record.by_group(record.choices)
-            right = np.take_along_axis(best, choices, axis=-1) & (choices >= 0)
-            scores["best_arm_share"] = right.sum(axis=1) / answered
+            scores["best_arm_share"] = record.by_group(self.sums.on_best) / answered
         if record.times is not None:
             timed = record.by_group((~np.isnan(record.times)).sum(axis=1))
             total = record.by_group(np.nansum(record.times, axis=1))
@@ -97,29 +83,46 @@ class Measures:
         agents, reward = (
             np.bincount(nearest, weights, places) for weights in (None, rewards[paid])
         )
-        return pd.DataFrame(
-            {"visits": self.sums.visits, "agents": agents, "reward": reward}, dtype=float
-        )
+        return numbers_table([self.sums.visits, agents, reward], ["visits", "agents", "reward"])
+
+
+def _agent_table(
+    settings: BanditSettings,
+    groups: np.ndarray,
+    parameters: list[dict[str, Any]],
+    scores: dict[str, np.ndarray],
+) -> pd.DataFrame:
+    """A row for each agent: who, their true parameters and their scores."""
+    models = [cohort.model.name if cohort.model else "script" for cohort in settings.agents]
+    codes, names = pd.factorize(np.repeat(models, list(map(len, settings.seats))))
+    columns: dict[str, Any] = {}
+    for seats, own in zip(settings.seats, parameters, strict=True):
+        for name, value in own.items():
+            column = columns.setdefault(name, np.full((len(groups), len(codes)), np.nan))
+            column[:, seats.start : seats.stop] = value
+    flat = {name: values.ravel() for name, values in (columns | scores).items()}
+    model = pd.Categorical.from_codes(np.tile(codes, len(groups)), names)
+    return pd.DataFrame(identities(settings, groups) | {"model": model} | flat)
 
 
 def summarise(
     settings: BanditSettings, tallies: dict[str, pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:
     """The small tables of a result, from the tallies of all its groups."""
-    measures = tallies["measures"]
-    sums = {name: column.to_numpy() for name, column in tallies["by_trial"].items()}
-    summary = summary_row(measures[~measures.index.str.startswith("_")])
-    reward, _, low, high = describe(tallies["by_trial"]).to_numpy().T
-    by_trial = {"trial": tallies["by_trial"].index, "reward": reward}
-    by_trial |= {"reward_low": low, "reward_high": high}
+    measures, course = tallies["measures"], tallies["by_trial"]
+    sums = dict(zip(course, course.to_numpy().T, strict=True))
+    described = dict(zip(measures.index, describe(measures).to_numpy(), strict=True))
+    intervals = {name: row[[0, 2, 3]] for name, row in described.items() if name[0] != "_"}
+    reward, _, low, high = describe(course).to_numpy().T
+    by_trial = {"trial": course.index, "reward": reward, "reward_low": low, "reward_high": high}
     choices = {name: counts for name, counts in sums.items() if name.startswith("chose_")}
     tables = {}
     with np.errstate(invalid="ignore"):
         by_trial |= {name: counts / sum(choices.values()) for name, counts in choices.items()}
         if "counts" in tallies:
             visits, agents, reward = tallies["counts"].to_numpy().T
-            groups = tallies["finders"]["groups"].to_numpy()
-            summary = pd.DataFrame([summary.iloc[0].to_dict() | _allocation_variance(measures)])
+            (groups,) = tallies["finders"].to_numpy().T
+            intervals["allocation_variance"] = _allocation_variance(described)
             everyone = groups.sum() * settings.learners.sum()
             by_trial["found_optimum"] = sums["found"].cumsum() / everyone
             tables["finders"] = {"finders": np.arange(len(groups)), "share": groups / groups.sum()}
@@ -129,24 +132,26 @@ def summarise(
                 "share_of_agents": agents / agents.sum(),
                 "mean_reward": reward / agents,
             }
-    tables = {"by_trial": by_trial} | tables
-    return {"summary": summary} | {name: pd.DataFrame(table) for name, table in tables.items()}
+    frames = {
+        name: pd.DataFrame(table) for name, table in ({"by_trial": by_trial} | tables).items()
+    }
+    return {"summary": interval_row(intervals)} | frames
 
 
-def _allocation_variance(measures: pd.DataFrame) -> dict[str, float]:
+def _allocation_variance(described: dict[str, np.ndarray]) -> np.ndarray:
     """E[y²] − E[y]² over all agents and settled trials, with an interval by the delta method."""
-    y, square, both = describe(measures.loc[["mean_allocation", "_square", "_both"]]).itertuples()
-    variance = square.mean - y.mean**2
-    widths = [(moment.high - moment.mean) ** 2 for moment in (y, square, both)]
+    means, _, _, highs = np.transpose(
+        [described[n] for n in ("mean_allocation", "_square", "_both")]
+    )
+    (y, square, _), widths = means, (highs - means) ** 2
     covariance = (widths[2] - widths[0] - widths[1]) / 2
-    margin = np.sqrt(np.maximum(widths[1] - 4 * y.mean * covariance + 4 * y.mean**2 * widths[0], 0))
-    name = "allocation_variance"
-    return {name: variance, f"{name}_low": variance - margin, f"{name}_high": variance + margin}
+    margin = np.sqrt(np.maximum(widths[1] - 4 * y * covariance + 4 * y**2 * widths[0], 0))
+    return square - y**2 + np.array([0.0, -margin, margin])
 
 
 def _row_means(values: np.ndarray) -> np.ndarray:
-    known, ones = values == values, np.ones(values.shape[1])  # a product beats a sum of short rows
+    ones = np.ones(values.shape[1])  # a product beats a sum of short rows
+    if not np.isnan(totals := values @ ones).any():
+        return totals / len(ones)
     with np.errstate(invalid="ignore"):
-        return np.einsum("ij,j->i", np.where(known, values, 0.0), ones) / np.einsum(
-            "ij,j->i", known, ones
-        )
+        return np.nan_to_num(values) @ ones / (~np.isnan(values) @ ones)

@@ -136,7 +136,8 @@ class GroupBandit(mesa.Model):
         self.arms = settings.game.arms
 
         groups = np.array([self.group])
-        self._means = settings.payoffs(groups)[0].tolist()
+        self._payoffs = settings.payoffs(groups)
+        self._means = self._payoffs[0].tolist()
         self._crowds: Mapping[int, int] = defaultdict(int)
         self._noise = settings.game.noise
         self._parameters = settings.parameters(groups)
@@ -205,7 +206,7 @@ class GroupBandit(mesa.Model):
         choices, counts, rewards, times = np.moveaxis(played, -1, 0).copy()
         timed = self.settings.timed or not np.isnan(times).all()
         return Record(
-            self.settings, np.array([self.group]), self._parameters,
+            self.settings, np.array([self.group]), self._parameters, self._payoffs,
             choices.astype(np.int8), counts.astype(np.uint8), rewards, times if timed else None,
         )  # fmt: skip
 
@@ -252,5 +253,5 @@ def simulate_in_mesa(settings: BanditSettings, groups: np.ndarray) -> Record:
         arrays = [getattr(record, name) for record in records]
         return None if arrays[0] is None else np.concatenate(arrays)
 
-    arrays = map(joined, ("choices", "counts", "rewards", "times"))
-    return Record(settings, groups, settings.parameters(groups), *arrays)
+    arrays = map(joined, ("choices", "counts", "paid", "times"))
+    return Record(settings, groups, settings.parameters(groups), settings.payoffs(groups), *arrays)

@@ -1,6 +1,7 @@
 """What either engine recorded of some groups, and the trial table built from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,38 +21,27 @@ class Record:
     settings: BanditSettings
     groups: np.ndarray
     parameters: list[dict[str, Any]]
+    means: np.ndarray  # what the arms paid on average: `Game.table`
     choices: np.ndarray
     counts: np.ndarray  # of the first arm in the window, this choice included
     paid: np.ndarray | None  # the rewards, NaN when missed; None if they follow from the counts
     times: np.ndarray | None
 
-    @property
-    def rewards(self) -> np.ndarray:
-        if self.paid is not None:
-            return self.paid
-        table = self.settings.payoffs(self.groups)[0, 0]
-        with_misses = np.append(np.full(table.shape[1], np.nan), table)
-        return with_misses.take(
-            (self.choices + np.int16(1)) * np.int16(table.shape[1]) + self.counts
-        )
+    @cached_property
+    def lowest_choice(self) -> int:
+        """Below 0 if any trial was missed."""
+        return int(self.choices.min(initial=0))
 
-    def compact(self) -> "Record":
-        """The same record, in a fifth of the memory if the game allows."""
-        return replace(self, paid=None) if self.settings.game.column == "allocation" else self
+    @property
+    def curves(self) -> np.ndarray:
+        """The reward at `4 * count + (choice & 3)`, which is NaN for a missed trial."""
+        table = self.means[0, 0, :2]
+        return np.vstack([table, np.full(table.shape, np.nan)]).T.flatten()
 
     def by_group(self, array: np.ndarray) -> np.ndarray:
         """An array of squads x ... x a squad's groups, as groups x ...."""
         moved = np.moveaxis(array, -1, 1)
         return moved.reshape(-1, *moved.shape[2:])[: len(self.groups)]
-
-    def identities(self, repeats: int = 1) -> dict[str, Any]:
-        """The `group` and `participant` columns, with so many rows for each agent."""
-        names = np.array(self.settings.network.participants)
-        seats = np.tile(np.repeat(np.arange(len(names), dtype=np.int32), repeats), len(self.groups))
-        return {
-            "group": np.repeat(self.groups, len(names) * repeats),
-            "participant": names[seats] if names.dtype.kind == "i" else _labels(seats, names),
-        }
 
     def trials(self) -> pd.DataFrame:
         """A row for each participant and trial."""
@@ -65,15 +55,20 @@ class Record:
         def each_trial(of_agents: np.ndarray) -> np.ndarray:
             return np.repeat(np.resize(of_agents, agents), trials)
 
-        columns = self.identities(trials) | {
+        choices, counts = rows(self.choices), rows(self.counts)
+        if self.paid is None:
+            rewards = self.curves.take(np.int16(4) * counts + (choices & 3))
+        else:
+            rewards = rows(self.paid)
+        columns = identities(settings, self.groups, trials) | {
             "block": np.full(len(same), settings.block, np.int16),
             "trial": np.tile(np.arange(1, trials + 1, dtype=np.int32), agents),
-            "choice": _labels(rows(self.choices), game.arms),
-            "reward": rows(self.rewards),
+            "choice": _labels(choices, game.arms),
+            "reward": rewards,
             "rt": np.full(len(same), np.nan) if self.times is None else rows(self.times),
             "game": _labels(same, [game.title]),
             "feedback": _labels(same, [settings.feedback]),
-            "allocation": rows(self.counts) / game.window,
+            "allocation": counts / game.window,
         }
         if settings.network.kind == "complete":  # said outright, so that tables can be stacked
             columns["neighbours"] = _labels(same, [EVERYONE])
@@ -96,6 +91,17 @@ class Record:
                 seen[target].append(names[source])
             lists += map(";".join, seen)
         return lists
+
+
+def identities(settings: BanditSettings, groups: np.ndarray, repeats: int = 1) -> dict[str, Any]:
+    """The `group` and `participant` columns, with so many rows for each agent."""
+    names = np.array(settings.network.participants)
+    is_numbered = names.dtype.kind == "i"
+    own = np.tile(np.repeat(names if is_numbered else np.arange(len(names)), repeats), len(groups))
+    return {
+        "group": np.repeat(groups, len(names) * repeats),
+        "participant": own if is_numbered else _labels(own, names),
+    }
 
 
 def _labels(codes: np.ndarray, labels: Any) -> pd.Categorical:

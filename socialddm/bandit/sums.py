@@ -4,23 +4,37 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialddm.bandit.games import CurveGame
+from socialddm.bandit.games import ArmedGame, CurveGame
 from socialddm.bandit.record import Record
 from socialddm.bandit.settings import BanditSettings
-from socialddm.core.compiled import kernel
+from socialddm.core.compiled import formula, kernel
+from socialddm.core.lanes import upto
+from socialddm.core.maths import accumulate
+
+_HISTOGRAMS = 8  # side by side, or every increment would wait for the one before
 
 
 class Sums(NamedTuple):
     # For each agent, as squads x seats x a squad's groups
-    answers: np.ndarray
+    missed: np.ndarray
     reward: np.ndarray
-    held_total: np.ndarray  # of the first arm in the window, over the settled trials
+    held: np.ndarray  # of the first arm in the window, over the settled trials
     square: np.ndarray
     found_at: np.ndarray  # the first trial at the optimum, or 0
+    on_best: np.ndarray  # how many choices were of an arm with the highest mean
     # Over the learners of all groups
     by_trial: np.ndarray  # trials x (groups, sum and sum of squares of their mean rewards)
     choices: np.ndarray  # trials x arms
     visits: np.ndarray  # how many settled trials ended at each count
+
+
+class _Task(NamedTuple):
+    counted: np.ndarray  # squads x seats x groups: a learner, in a group that is not padding
+    settling: int  # trials before allocations count; all of them, if the game has none
+    optimum: np.ndarray  # a row (first, last + 1) for each stretch of counts at the optimum
+    best: np.ndarray  # squads x trials x groups: a bit for each best arm, if the game has such
+    may_miss: bool
+    curves: np.ndarray  # `Record.curves`, for a record that holds no rewards
 
 
 def settling_trials(settings: BanditSettings) -> int:
@@ -29,79 +43,122 @@ def settling_trials(settings: BanditSettings) -> int:
 
 
 def sums_of(record: Record) -> Sums:
-    game, (squads, trials, seats, width) = record.settings.game, record.choices.shape
-    goal = game.at_optimum if isinstance(game, CurveGame) else np.zeros(game.window + 1, bool)
-    overall = [
-        np.zeros((trials, 3)),
+    settings, game = record.settings, record.settings.game
+    squads, trials, seats, width = record.choices.shape
+    real = (np.arange(squads * width) < len(record.groups)).reshape(squads, 1, width)
+    goal = game.at_optimum if isinstance(game, CurveGame) else np.zeros(1, bool)
+    task = _Task(
+        (real & settings.learners[:, None]).view(np.uint8),
+        settling_trials(settings) if isinstance(game, CurveGame) else trials,
+        np.flatnonzero(np.diff(goal, prepend=False, append=False)).reshape(-1, 2),
+        _best_arms(record) if isinstance(game, ArmedGame) else np.empty((0, 0, 0), np.uint32),
+        record.lowest_choice < 0,
+        record.curves,
+    )
+    missed, reward, held, square = np.zeros((4, squads, seats, width))
+    found_at, on_best = np.zeros((2, squads, seats, width), np.int32)
+    sums = Sums(
+        missed, reward, held, square, found_at, on_best, np.zeros((trials, 3)),
         np.zeros((trials, game.arm_count), np.int64),
-        np.zeros(game.window + 1, np.int64),
-    ]
-    sums = Sums._make([*np.zeros((5, squads, seats, width)), *overall])
-    stretches = np.flatnonzero(np.diff(goal, prepend=False, append=False)).reshape(-1, 2)
-    _add_up(
-        record.choices, record.counts, record.rewards, len(record.groups), record.settings.learners,
-        settling_trials(record.settings), stretches, sums,
+        np.zeros((_HISTOGRAMS, game.window + 1), np.int64),
     )  # fmt: skip
-    return sums
+    paid = np.empty((0, 0, 0, 0)) if record.paid is None else record.paid
+    _add_up(record.choices, record.counts, paid, task, sums)
+    return sums._replace(visits=sums.visits.sum(axis=0))
+
+
+def _best_arms(record: Record) -> np.ndarray:
+    by_arm = np.moveaxis(record.means[..., 0], -1, 0).copy()
+    top = by_arm.max(axis=0)
+    bits = sum((means >= top) * np.uint32(1 << arm) for arm, means in enumerate(by_arm))
+    squads, trials, _, width = record.choices.shape
+    squads = squads if len(top) > 1 else 1
+    return np.resize(bits, (squads, width, trials)).swapaxes(1, 2).copy()
 
 
 @kernel
 def _add_up(
-    choices: np.ndarray, counts: np.ndarray, rewards: np.ndarray, groups: int,
-    learners: np.ndarray, settling: int, optimum: np.ndarray, sums: Sums,
-) -> None:  # fmt: skip
-    """`optimum` holds a row (first, last + 1) for each stretch of counts at the optimum."""
+    choices: np.ndarray, counts: np.ndarray, rewards: np.ndarray, task: _Task, sums: Sums
+) -> None:
     squads, trials, seats, width = choices.shape
-    agents = seats * width
-    earned, paid = np.zeros(width), np.zeros(width)
-    # Each lane has a histogram of its own, or every increment would wait for the one before.
-    visits = np.zeros((len(sums.visits), 8), np.int64)
-    counted = np.repeat(learners, width)
+    agents, by_group = seats * width, np.zeros((2, width))
+    pay, curves = np.empty(agents), task.curves
     for squad in range(squads):
-        real = min(width, groups - squad * width)
-        for agent in range(agents):
-            counted[agent] &= agent % width < real
-        answers, reward = sums.answers[squad].reshape(-1), sums.reward[squad].reshape(-1)
-        count, square = sums.held_total[squad].reshape(-1), sums.square[squad].reshape(-1)
-        found_at = sums.found_at[squad].reshape(-1)
-        chosen = choices[squad].reshape(trials, -1)
-        held, pay = counts[squad].reshape(trials, -1), rewards[squad].reshape(trials, -1)
-        for trial in range(trials):
-            for agent in range(agents):
-                answers[agent] += 1.0 if pay[trial, agent] == pay[trial, agent] else 0.0
-                reward[agent] += (
-                    pay[trial, agent] if pay[trial, agent] == pay[trial, agent] else 0.0
-                )
-            for stretch in range(len(optimum)):
-                first, end = optimum[stretch, 0], optimum[stretch, 1]
-                for agent in range(agents):
-                    there = (first <= held[trial, agent]) & (held[trial, agent] < end)
-                    found_at[agent] += trial + 1.0 if there & (found_at[agent] == 0) else 0.0
-            if trial >= settling:
-                for agent in range(agents):
-                    count[agent] += held[trial, agent]
-                    square[agent] += float(held[trial, agent]) * held[trial, agent]
-                for agent in range(agents):
-                    visits[np.uint64(held[trial, agent]), agent & 7] += counted[agent]
-            for arm in range(sums.choices.shape[1]):
-                takers = 0
-                for agent in range(agents):
-                    takers += counted[agent] & (chosen[trial, agent] == arm)
+        # Agents lie side by side, so that these loops vectorise however wide the squad is.
+        counted, found_at = task.counted[squad].reshape(-1), sums.found_at[squad].reshape(-1)
+        missed, reward = sums.missed[squad].reshape(-1), sums.reward[squad].reshape(-1)
+        held, square = sums.held[squad].reshape(-1), sums.square[squad].reshape(-1)
+        chosen, count = choices[squad].reshape(trials, -1), counts[squad].reshape(trials, -1)
+        paid = rewards[squad : squad + 1].reshape(-1)
+        for trial in upto(trials):
+            for agent in upto(agents if len(paid) else 0):
+                pay[agent] = paid[trial * np.uint64(agents) + agent]
+            for agent in upto(0 if len(paid) else agents):
+                pay[agent] = curves[np.uint64(4 * count[trial, agent] + (chosen[trial, agent] & 3))]
+            for agent in upto(agents):
+                reward[agent] += _or_zero(pay[agent])
+            for agent in upto(agents if task.may_miss else 0):
+                missed[agent] += 1.0 if chosen[trial, agent] < 0 else 0.0
+            for stretch in range(len(task.optimum)):
+                first, end = np.uint8(task.optimum[stretch, 0]), np.uint8(task.optimum[stretch, 1])
+                for agent in upto(agents):
+                    there = (first <= count[trial, agent]) & (count[trial, agent] < end)
+                    is_new = there & (found_at[agent] == 0)
+                    found_at[agent] = np.int32(trial + 1) if is_new else found_at[agent]
+            if trial >= task.settling:
+                for agent in upto(agents):
+                    now = float(count[trial, agent])
+                    held[agent] += now
+                    square[agent] += now * now
+                for agent in upto(agents):
+                    own = agent % np.uint64(_HISTOGRAMS)
+                    sums.visits[own, count[trial, agent]] += counted[agent]
+            for arm in range(1, sums.choices.shape[1]):
+                takers = np.int32(0)
+                for agent in upto(agents):
+                    takes = chosen[trial, agent] == np.int8(arm)
+                    takers = np.int32(takers + (counted[agent] if takes else np.uint8(0)))
                 sums.choices[trial, arm] += takers
-            for group in range(width):
-                earned[group] = paid[group] = 0.0
-            for seat in range(seats):
-                for group in range(width if learners[seat] else 0):
-                    got = rewards[squad, trial, seat, group]
-                    earned[group] += got if got == got else 0.0
-                    paid[group] += 1.0 if got == got else 0.0
-            n = total = squares = 0.0
-            for group in range(real):
-                mean = earned[group] / max(paid[group], 1.0)
-                n, total, squares = n + (paid[group] > 0), total + mean, squares + mean * mean
-            sums.by_trial[trial, 0] += n
-            sums.by_trial[trial, 1] += total
-            sums.by_trial[trial, 2] += squares
-    for held_count in range(len(visits)):
-        for lane in range(8):
-            sums.visits[held_count] += visits[held_count, lane]
+                sums.choices[trial, 0] -= takers
+            _add_best(choices, task.best, squad, trial, sums.on_best)
+            sums.choices[trial, 0] += _add_group_means(pay, counted, trial, by_group, sums.by_trial)
+
+
+@formula
+def _add_best(
+    choices: np.ndarray, best: np.ndarray, squad: int, trial: int, on_best: np.ndarray
+) -> None:
+    for seat in upto(choices.shape[2] if len(best) else 0):
+        for group in upto(choices.shape[3]):
+            choice, bits = choices[squad, trial, seat, group], best[squad % len(best), trial, group]
+            on_best[squad, seat, group] += (bits >> (choice & 31)) & (choice >= 0)
+
+
+@formula
+def _add_group_means(
+    pay: np.ndarray, counted: np.ndarray, trial: int, by_group: np.ndarray, by_trial: np.ndarray
+) -> int:
+    """Also say how many answered."""
+    width = np.uint64(by_group.shape[1])
+    for seat in upto(len(pay) // width):
+        for group in upto(width):
+            got = pay[seat * width + group]
+            counts = (counted[seat * width + group] > 0) & (got == got)
+            by_group[0, group] += got if counts else 0.0
+            by_group[1, group] += 1.0 if counts else 0.0
+    answers = groups = total = squares = 0.0
+    for group in upto(width):
+        mean = by_group[0, group] / max(by_group[1, group], 1.0)
+        answers = accumulate(answers, by_group[1, group])
+        groups = accumulate(groups, min(by_group[1, group], 1.0))
+        total, squares = accumulate(total, mean), accumulate(squares, mean * mean)
+        by_group[0, group] = by_group[1, group] = 0.0
+    by_trial[trial, 0] += groups
+    by_trial[trial, 1] += total
+    by_trial[trial, 2] += squares
+    return int(answers)
+
+
+@formula
+def _or_zero(value: float) -> float:
+    return value if value == value else 0.0

@@ -15,6 +15,7 @@ import numpy as np
 from numba.extending import overload
 
 from socialddm.core.compiled import formula
+from socialddm.core.maths import log, sin_pi
 
 Key = Any  # an int in Python, a uint64 in a kernel, or an array of uint64
 
@@ -75,3 +76,10 @@ def exponential(key: Key) -> float:
 def normal(key: Key) -> float:
     """Standard normal, by the Box-Muller transform."""
     return math.sqrt(2.0 * exponential(key)) * math.cos(math.tau * uniform(derive(key, 0)))
+
+
+@formula
+def normal_in_lanes(key: Key) -> float:
+    """`normal` in a form that vectorises. Python and kernels then differ in the last bits."""
+    cosine = sin_pi(abs(2.0 * uniform(derive(key, 0)) - 1.0) - 0.5)
+    return math.sqrt(-2.0 * log(uniform(key))) * cosine

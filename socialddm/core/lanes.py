@@ -15,7 +15,7 @@ from numpy.lib.stride_tricks import as_strided
 
 from socialddm.core.compiled import formula
 
-LANES = 32
+LANES = 64
 ROW_BYTES = 8 * LANES
 
 
@@ -52,9 +52,21 @@ def rows_of(record: np.dtype, *path: str) -> np.ndarray:
 
 
 @formula
+def upto(count: Any) -> range:
+    """`range`, unsigned. Indices that might be negative make LLVM gather where it could load."""
+    return range(np.uint64(count))
+
+
+@formula
 def lanes(blocks: np.ndarray) -> range:
     """Every lane. Given the constant, LLVM would unroll short loops and not vectorise them."""
-    return range(blocks.shape[2])
+    return upto(blocks.shape[2])
+
+
+@formula
+def whole_vectors(count: int) -> int:
+    """The next multiple of the widest vector. A few spare lanes cost less than a scalar tail."""
+    return (count + 7) // 8 * 8
 
 
 def _lane_of(context: Any, blocks: Any, record: Any, block: Any, lane: Any) -> Any:

@@ -1,15 +1,15 @@
-"""`exp` and `log` that a kernel can run on many lanes at once.
+"""Functions that a kernel can run on many lanes at once.
 
-A call to the C library stops a loop from being vectorised. In kernels these are polynomials
-without branches, good to a few units in the last place. In Python they are the library's own,
-but return infinities as kernels do, rather than raise.
+A call to the C library stops a loop from being vectorised. In kernels, `exp` and `log` are
+polynomials without branches, good to a few units in the last place. In Python they are the
+library's own, but return infinities as kernels do, rather than raise.
 """
 
 import math
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
+from numba.extending import overload, register_jitable
 
 from socialddm.core.compiled import formula
 
@@ -19,6 +19,13 @@ _ROUNDER = 1.5 * 2.0**52  # adding it leaves the nearest integer in the low bits
 _E = tuple(1 / math.factorial(n) for n in range(14))
 _L = tuple(2 / (2 * n + 1) for n in range(11))
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
+_SINE = tuple((-1) ** n * math.pi ** (2 * n + 1) / math.factorial(2 * n + 1) for n in range(10))
+
+# Formulas whose sums may be fused and reordered, without which a sum cannot be vectorised.
+_reordered = register_jitable(
+    forceinline=True, error_model="numpy", _nrt=False, fastmath={"contract", "reassoc"}
+)
+fused = register_jitable(forceinline=True, error_model="numpy", _nrt=False, fastmath={"contract"})
 
 
 def exp(x: float) -> float:
@@ -36,6 +43,21 @@ def log_add(x: float, y: float) -> float:
     """log(exp(x) + exp(y)), without overflow."""
     top = max(x, y)
     return top + log(1.0 + exp(-abs(x - y))) if top > -math.inf else top
+
+
+@_reordered
+def accumulate(total: float, term: float) -> float:
+    """total + term, in a loop whose order does not matter."""
+    return total + term
+
+
+@fused
+def sin_pi(x: float) -> float:
+    """sin(πx) for |x| ≤ 1/2."""
+    total = 0.0
+    for n in range(9, -1, -1):
+        total = total * (x * x) + _SINE[n]
+    return x * total
 
 
 @overload(exp, jit_options=_OPTIONS)

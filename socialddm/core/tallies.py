@@ -1,32 +1,61 @@
 """Means and intervals from sums, which add up over batches without keeping any rows."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-_SUMS = pd.Index(["n", "sum", "squares"])
+SUMS = ("n", "sum", "squares")
 
 
-def tally(values: pd.DataFrame) -> pd.DataFrame:
+def tally(values: pd.DataFrame | Mapping[Any, np.ndarray]) -> pd.DataFrame:
     """Count, sum and sum the squares of each column. Rows are independent units; NaN is skipped."""
-    numbers = values.to_numpy(float)
+    if isinstance(values, pd.DataFrame):
+        numbers, names = values.to_numpy(float, copy=True).T, values.columns
+    else:
+        numbers, names = np.array([*values.values()], float), _labels(tuple(values))
     known = ~np.isnan(numbers)
-    numbers = np.where(known, numbers, 0.0)
-    sums = np.column_stack([known.sum(0), numbers.sum(0), (numbers**2).sum(0)])
-    return pd.DataFrame(sums, values.columns, _SUMS)
+    numbers[~known] = 0.0
+    sums = [known.sum(1), numbers.sum(1), np.einsum("ij,ij->i", numbers, numbers)]
+    return numbers_table(sums, SUMS, names)
+
+
+def numbers_table(
+    columns: Sequence[np.ndarray] | np.ndarray, names: Iterable[str], index: pd.Index | None = None
+) -> pd.DataFrame:
+    """A table of floats. From a dict, pandas would take as long as a short simulation."""
+    return pd.DataFrame(np.array(columns, float).T, index, _labels(tuple(names)), copy=False)
 
 
 def describe(sums: pd.DataFrame) -> pd.DataFrame:
     """The `mean`, `sd` and 95% interval (`low`, `high`) for each row of a tally."""
-    n, total, squares = (sums[name].to_numpy(float) for name in _SUMS)
+    n, total, squares = sums.to_numpy(float).T[:3]
     mean, freedom = total / np.where(n > 0, n, np.nan), np.where(n > 1, n - 1, np.nan)
     sd = np.sqrt(np.maximum(squares - n * mean**2, 0) / freedom)
-    margin = stdtrit(freedom, 0.975) * sd / np.sqrt(freedom + 1)
-    columns = np.column_stack([mean, sd, mean - margin, mean + margin])
-    return pd.DataFrame(columns, sums.index, ["mean", "sd", "low", "high"])
+    counts, which = np.unique(freedom, return_inverse=True)  # the quantile is slow
+    margin = stdtrit(counts, 0.975)[which] * sd / np.sqrt(freedom + 1)
+    columns = [mean, sd, mean - margin, mean + margin]
+    return numbers_table(columns, ("mean", "sd", "low", "high"), sums.index)
 
 
 def summary_row(sums: pd.DataFrame) -> pd.DataFrame:
     """A tally of measures as one row: `<measure>`, `<measure>_low` and `<measure>_high`."""
-    names = [f"{name}{end}" for name in sums.index for end in ("", "_low", "_high")]
-    return pd.DataFrame(describe(sums).to_numpy()[:, [0, 2, 3]].reshape(1, -1), columns=names)
+    return interval_row(dict(zip(sums.index, describe(sums).to_numpy()[:, [0, 2, 3]], strict=True)))
+
+
+def interval_row(intervals: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """The same row, from each measure's mean, low and high."""
+    names = [f"{name}{end}" for name in intervals for end in ("", "_low", "_high")]
+    return numbers_table(np.reshape([*intervals.values()], (-1, 1)), names)
+
+
+def _labels(names: tuple[Any, ...]) -> pd.Index:
+    return _index(names).view()  # a view of its own, in case someone names it
+
+
+@lru_cache(maxsize=256)
+def _index(names: tuple[Any, ...]) -> pd.Index:
+    return pd.Index(names)

@@ -8,7 +8,7 @@ from socialddm.core.compiled import formula, kernel
 from socialddm.core.draws import Key, derive
 from socialddm.ddm.density import log_density, log_simple_density
 from socialddm.ddm.distribution import log_cumulative, log_survival, mean_time
-from socialddm.ddm.sampling import draw_bound, draw_trial, try_time
+from socialddm.ddm.sampling import Process, draw_queue, enqueue, new_queue
 
 Columns = tuple[np.ndarray, ...]
 
@@ -22,9 +22,7 @@ def _at(column: np.ndarray, row: int) -> float:
 
 
 @formula
-def _parameters_at(
-    c: Columns, row: int
-) -> tuple[float, float, float, float, float, float, float, float]:
+def _parameters_at(c: Columns, row: int) -> Process:
     return (
         _at(c[0], row), _at(c[1], row), _at(c[2], row), _at(c[3], row),
         _at(c[4], row), _at(c[5], row), _at(c[6], row), _at(c[7], row),
@@ -81,30 +79,12 @@ def integrals(what: int, responses: Columns, parameters: Columns, out: np.ndarra
 
 @kernel
 def draws(key: Key, first: int, parameters: Columns, upper: np.ndarray, rt: np.ndarray) -> None:
-    """`draw_response` for numbered trials. A block's pending attempts are made side by side."""
-    keys, rows = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.int64)
-    b = np.empty((5, _BLOCK))  # drift, start, unit of length, side and time
+    """`draw_response` for numbered trials."""
+    queue = new_queue(_BLOCK)
     for block in range(0, len(rt), _BLOCK):
-        pending = min(_BLOCK, len(rt) - block)
-        for i in range(pending):
-            row = rows[i] = block + i
-            v, a, z, t0, sv, sz, st0, s = _parameters_at(parameters, row)
-            keys[i] = derive(key, first + row)
-            drift, b[1, i], rt[row] = draw_trial(keys[i], v, z, t0, sv, sz, st0)
-            b[0, i], b[2, i] = drift * (a / (s * s)), a / s
-        for i in range(pending):
-            b[3, i] = draw_bound(keys[i], b[0, i], b[1, i])
-        for i in range(pending):
-            upper[block + i] = b[3, i] > 0
-        attempt = 0
-        while pending:
-            for i in range(pending):
-                b[4, i] = try_time(keys[i], attempt, b[3, i] > 0, b[0, i], b[1, i])
-            failed = 0
-            for i in range(pending):
-                rt[rows[i]] += max(b[4, i], 0.0) * b[2, i] * b[2, i]
-                keys[failed], rows[failed] = keys[i], rows[i]
-                for c in range(4):
-                    b[c, failed] = b[c, i]
-                failed += b[4, i] < 0
-            pending, attempt = failed, attempt + 1
+        count = min(_BLOCK, len(rt) - block)
+        for i in range(count):
+            enqueue(queue, i, derive(key, first + block + i), _parameters_at(parameters, block + i))
+        draw_queue(queue, count)
+        for i in range(count):
+            upper[block + i], rt[block + i] = queue.upper[i], queue.rt[i]

@@ -5,7 +5,7 @@ import math
 from socialddm.core.compiled import routine
 from socialddm.core.maths import log_add
 from socialddm.ddm.quadrature import log_integral
-from socialddm.ddm.series import passage_to
+from socialddm.ddm.series import SWITCH, after, passage_to
 
 _TOLERANCE = 1e-7
 
@@ -44,7 +44,10 @@ def log_survival(
     total = -math.inf
     for upper in (False, True):
         way = passage_to(upper, v, a, z, sv, sz, s)
-        total = log_add(total, log_integral(way, time, math.inf, 1.0, 0.0, _TOLERANCE))
+        if time >= SWITCH and sv == 0 and sz == 0:
+            total = log_add(total, after(time, way))
+        else:
+            total = log_add(total, log_integral(way, time, math.inf, 1.0, 0.0, _TOLERANCE))
         if low < time:
             base = max(1.0 - time / window, 0.0)
             total = log_add(total, log_integral(way, low, time, base, 1.0 / window, _TOLERANCE))

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.polynomial.legendre import leggauss, legvander
 
 from socialddm.core.compiled import formula, routine
-from socialddm.core.maths import exp
+from socialddm.core.maths import accumulate, exp
 from socialddm.ddm.series import Passage, envelope, from_image, from_point, peak
-from socialddm.ddm.special import accumulate
 
 _NODES, _WEIGHTS = leggauss(16)
 # The integrand's two highest Legendre coefficients. The rule's error is about their square.

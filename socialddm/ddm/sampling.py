@@ -7,11 +7,17 @@ On average this takes fewer than three attempts, whatever the parameters.
 """
 
 import math
+from typing import NamedTuple
+
+import numpy as np
 
 from socialddm.core.compiled import formula, routine
 from socialddm.core.draws import Key, derive, normal, uniform
+from socialddm.core.lanes import upto, whole_vectors
 from socialddm.core.maths import exp
 from socialddm.ddm.series import SWITCH, from_point
+
+Process = tuple[float, float, float, float, float, float, float, float]  # as in `NAMES`
 
 _DRIFT, _START, _DELAY, _BOUND, _ATTEMPTS = range(5)
 
@@ -30,6 +36,57 @@ def draw_response(
         if not time < 0:
             return upper, delay + time * (a / s) * (a / s)
         attempt += 1
+
+
+class Queue(NamedTuple):
+    """Trials to be drawn side by side: `enqueue` each, and `draw_queue` sets `upper` and `rt`."""
+
+    upper: np.ndarray
+    rt: np.ndarray
+    # For the trials whose time is still to be drawn
+    places: np.ndarray
+    keys: np.ndarray
+    work: np.ndarray  # the process, and then drift, start, unit of length, side and time
+
+
+@routine
+def new_queue(size: int) -> Queue:
+    places, keys = np.zeros(size, np.uint64), np.zeros(size, np.uint64)
+    return Queue(np.empty(size, np.bool_), np.empty(size), places, keys, np.ones((8, size)))
+
+
+@formula
+def enqueue(queue: Queue, place: int, key: Key, process: Process) -> None:
+    queue.keys[place] = key
+    for row in range(8):
+        queue.work[row, place] = process[row]
+
+
+@routine
+def draw_queue(queue: Queue, pending: int) -> None:
+    """As `draw_response`, for the first so many trials. Each round retries those that failed."""
+    upper, rt, places, keys, work = queue
+    for i in upto(pending):
+        v, a, z, t0 = work[0, i], work[1, i], work[2, i], work[3, i]
+        sv, sz, st0, s = work[4, i], work[5, i], work[6, i], work[7, i]
+        drift, work[1, i], rt[i] = draw_trial(keys[i], v, z, t0, sv, sz, st0)
+        work[0, i], work[2, i], places[i] = drift * (a / (s * s)), a / s, i
+    for i in upto(pending):
+        work[3, i] = draw_bound(keys[i], work[0, i], work[1, i])
+    for i in upto(pending):
+        upper[i] = work[3, i] > 0
+    attempt = 0
+    while pending:
+        for i in upto(whole_vectors(pending)):
+            work[4, i] = try_time(keys[i], attempt, work[3, i] > 0, work[0, i], work[1, i])
+        failed = np.uint64(0)
+        for i in upto(pending):
+            rt[places[i]] += max(work[4, i], 0.0) * work[2, i] * work[2, i]
+            keys[failed], places[failed] = keys[i], places[i]
+            for row in range(4):
+                work[row, failed] = work[row, i]
+            failed += np.uint64(work[4, i] < 0)
+        pending, attempt = int(np.int64(failed)), attempt + 1
 
 
 @formula

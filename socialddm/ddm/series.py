@@ -7,8 +7,8 @@ import math
 from typing import NamedTuple
 
 from socialddm.core.compiled import formula
-from socialddm.core.maths import exp
-from socialddm.ddm.special import fused, mills_ratio, sin_pi
+from socialddm.core.maths import exp, fused, log, sin_pi
+from socialddm.ddm.special import mills_ratio
 
 DECAY = math.pi**2 / 2  # the rate at which a walk without drift ends, in the long run
 
@@ -67,6 +67,23 @@ def from_point(
     return (small_time if early else large_time), root * (
         images * rate if early else math.pi * waves
     )
+
+
+@fused
+def after(time: float, way: Passage) -> float:
+    """The log chance of reaching this bound after a time past SWITCH, with no variability.
+
+    It is the large-time series, integrated term by term.
+    """
+    twice_cosine, q = 2.0 * sin_pi(0.5 * (way.far - way.near)), exp(-min(DECAY * time, 16.0))
+    previous, sine, pull = 0.0, sin_pi(min(way.near, way.far)), 0.5 * way.drift * way.drift
+    waves, weight, ratio = sine / (pull + DECAY), 1.0, q
+    for k in range(2, 11):
+        previous, sine = sine, twice_cosine * sine - previous
+        ratio *= q * q
+        weight = max(weight * ratio, 1e-30)
+        waves += k * weight * sine / (pull + k * k * DECAY)
+    return log(math.pi * waves) - way.drift * way.near - (pull + DECAY) * time
 
 
 @fused

@@ -1,17 +1,12 @@
-"""Special functions without branches or library calls, so that loops over them vectorise."""
+"""The Mills ratio without branches or library calls, so that loops over it vectorise."""
 
 import math
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.polynomial import Chebyshev, Polynomial
 from scipy.special import erfcx
 
-# Formulas whose sums may be fused and reordered, without which a sum cannot be vectorised.
-_reordered = register_jitable(
-    forceinline=True, error_model="numpy", _nrt=False, fastmath={"contract", "reassoc"}
-)
-fused = register_jitable(forceinline=True, error_model="numpy", _nrt=False, fastmath={"contract"})
+from socialddm.core.maths import fused
 
 
 def _scaled_mills_ratio(y: np.ndarray) -> np.ndarray:
@@ -19,25 +14,9 @@ def _scaled_mills_ratio(y: np.ndarray) -> np.ndarray:
     return (x + 5) * math.sqrt(math.pi / 2) * erfcx(x / math.sqrt(2))
 
 
-_SINE = tuple((-1) ** n * math.pi ** (2 * n + 1) / math.factorial(2 * n + 1) for n in range(10))
 _MILLS: tuple[float, ...] = tuple(
     map(float, Chebyshev.interpolate(_scaled_mills_ratio, 21).convert(kind=Polynomial).coef)
 )
-
-
-@_reordered
-def accumulate(total: float, term: float) -> float:
-    """total + term, in a loop whose order does not matter."""
-    return total + term
-
-
-@fused
-def sin_pi(x: float) -> float:
-    """sin(πx) for |x| ≤ 1/2."""
-    total = 0.0
-    for n in range(9, -1, -1):
-        total = total * (x * x) + _SINE[n]
-    return x * total
 
 
 @fused

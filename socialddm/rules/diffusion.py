@@ -11,9 +11,9 @@ from socialddm.core.compiled import formula
 from socialddm.core.draws import Key, derive, integer, uniform
 from socialddm.core.errors import InputError
 from socialddm.core.maths import exp, log, log_add
-from socialddm.ddm.density import log_density
+from socialddm.ddm.density import log_density, log_simple_density
 from socialddm.ddm.distribution import log_cumulative, log_survival
-from socialddm.ddm.sampling import draw_response
+from socialddm.ddm.sampling import Process, draw_response
 from socialddm.rules.parameters import Parameter, Sensitivity
 from socialddm.rules.part import PARTS, Formula, Part
 from socialddm.rules.state import Arm, Me, Values
@@ -72,45 +72,74 @@ def _lapses_after(rt: float, span: float) -> float:
     return 1 - _EVEN * rt / span if rt < span else (1 - _EVEN) * (span / rt) ** 2
 
 
+@formula
+def _with_lapses(p: Values, me: Me, rt: float, clean: float) -> float:
+    mixed = log((1 - p.lapse) * exp(clean) + p.lapse / 2 * _lapse_density(rt, me.time_range))
+    return clean if p.lapse == 0 else mixed
+
+
+@formula
+def evidence_key(key: Key) -> Key:
+    """The key of a choice's diffusion, clear of those of its lapse."""
+    return derive(key, 3)
+
+
+@formula
+def response_or_lapse(p: Values, me: Me, key: Key, upper: bool, rt: float) -> tuple[int, float]:
+    """The arm and the time that a diffusion gave, unless this trial is a lapse."""
+    if p.lapse > 0 and uniform(derive(key, 0)) < p.lapse:
+        return integer(derive(key, 1), 2), _lapse_time(uniform(derive(key, 2)), me.time_range)
+    return 0 if upper else 1, rt
+
+
+@formula
+def is_simple(p: Values) -> bool:
+    """Whether the density needs no integral."""
+    return p.sz == 0 and p.st0 == 0
+
+
 def _diffusion(drift: Formula, **own: Parameter) -> Part:
     """A lapse is a response at either arm alike, whose time owes nothing to the evidence."""
 
     @formula
+    def process(p: Values, me: Me) -> Process:
+        z, sz = _start(p, me)
+        return drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s
+
+    @formula
     def ddm(p: Values, arm: Arm, me: Me) -> float:
         """Accumulate evidence until it reaches a bound (Ratcliff)."""
-        z, sz = _start(p, me)
-        v, upper = drift(p, me), arm.index == 0
-        chance = exp(log_cumulative(math.inf, upper, v, p.a, z, p.t0, p.sv, sz, p.st0, p.s))
+        chance = exp(log_cumulative(math.inf, arm.index == 0, *process(p, me)))
         return log((1 - p.lapse) * chance + p.lapse / 2)
 
     @formula
     def sample(p: Values, me: Me, key: Key) -> tuple[int, float]:
-        if p.lapse > 0 and uniform(derive(key, 0)) < p.lapse:
-            return integer(derive(key, 1), 2), _lapse_time(uniform(derive(key, 2)), me.time_range)
-        z, sz = _start(p, me)
-        upper, rt = draw_response(derive(key, 3), drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
-        return 0 if upper else 1, rt
+        upper, rt = draw_response(evidence_key(key), *process(p, me))
+        return response_or_lapse(p, me, key, upper, rt)
 
     @formula
     def density(p: Values, me: Me, index: int, rt: float) -> float:
-        z, sz = _start(p, me)
-        clean = log_density(rt, index == 0, drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
-        if p.lapse == 0:
-            return clean
-        return log((1 - p.lapse) * exp(clean) + p.lapse / 2 * _lapse_density(rt, me.time_range))
+        return _with_lapses(p, me, rt, log_density(rt, index == 0, *process(p, me)))
+
+    @formula
+    def simple_density(p: Values, me: Me, index: int, rt: float) -> float:
+        v, a, z, t0, sv, _, _, s = process(p, me)
+        return _with_lapses(p, me, rt, log_simple_density(rt, index == 0, v, a, z, t0, sv, s))
 
     @formula
     def survival(p: Values, me: Me, rt: float) -> float:
-        z, sz = _start(p, me)
-        clean = log_survival(rt, drift(p, me), p.a, z, p.t0, p.sv, sz, p.st0, p.s)
+        clean = log_survival(rt, *process(p, me))
         return log_add(log(1 - p.lapse) + clean, log(p.lapse * _lapses_after(rt, me.time_range)))
 
-    timing: dict[str, Formula] = {
+    companions: dict[str, Formula] = {
         "sample": sample,
         "log_density": density,
         "log_survival": survival,
+        # With these, the engines draw and score many lanes at once.
+        "process": process,
+        "log_simple_density": simple_density,
     }
-    return Part("ddm", "choice", ddm, own | _SHAPE, timing)
+    return Part("ddm", "choice", ddm, own | _SHAPE, companions)
 
 
 @formula

@@ -60,6 +60,10 @@ class Model:
         return "sample" in self.at("choice")[0].companions
 
     @property
+    def diffuses(self) -> bool:
+        return self.at("choice")[0].name == "ddm"
+
+    @property
     def hides_an_arm(self) -> bool:
         return "drawn" in self.reads
 
@@ -84,7 +88,7 @@ class Model:
                 f"Every choice is {listed(arms)}, so there is nothing to model. If there were "
                 "other arms, name them all with --arm (in Python, read_trials' arms=)."
             )
-        if len(arms) > 2 and self.at("choice")[0].name == "ddm":
+        if len(arms) > 2 and self.diffuses:
             raise InputError(f"ddm chooses between two arms, not {len(arms)} ({listed(arms)}).")
         slots: dict[str, tuple[str, range]] = {}
         for name, kind in self.declared.items():

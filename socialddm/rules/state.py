@@ -51,6 +51,7 @@ class Arm:
     drive: float = 0.0  # its value plus every bias
     start: float = 0.0  # its head start, for a timed choice
     weight: float = 0.0  # its log weight, less the greatest
+    odds: float = 0.0  # its probability, times `me.total_weight`
     probability: float = 0.0
 
 

@@ -22,6 +22,12 @@ Step = Callable[[Me], None]
 
 HIDDEN, CHOICE, PAYMENT = range(3)  # the purposes of a trial's draws
 
+# Fields that a stage sets afresh on every trial, before it reads them.
+_SET_AFRESH = (
+    "seen behind error total_weight arms.share arms.leads arms.drawn arms.drive arms.start "
+    "arms.weight arms.odds arms.probability arms.chosen arms.shown arms.reward arms.error"
+)
+
 
 class Stages(NamedTuple):
     begin: Step  # start a block
@@ -50,6 +56,13 @@ def take_reward(me: Me, reward: float) -> None:
         arm.reward = reward if chosen else 0.0
 
 
+@formula
+def respond(me: Me, choice: int, rt: float) -> None:
+    """Make a timed choice, which is missed if it comes after the deadline."""
+    me.choice, me.rt = (choice, rt) if rt <= me.deadline else (MISSED, math.nan)
+    me.choice = me.choice if rt == rt else UNDEFINED
+
+
 def undefined_choice(models: str) -> InputError:
     return InputError(
         f"{models} gave NaN or an infinite drive, so no arm could be chosen. "
@@ -76,6 +89,14 @@ def stages(model: Model) -> Stages:
         score=score,
         learn=_in_turn([_note_errors, *memories, *map(_step, model.at("learning"))]),
     )
+
+
+def fleeting(model: Model) -> set[str]:
+    """The fields that a pass over lanes need keep only if another pass reads them."""
+    names = {*_SET_AFRESH.split(), *{"answers", "allocation"} - model.reads}
+    # A timed choice is weighed outside the passes, when a trace is asked for.
+    traced = model.at("choice")[0].reads if model.timed else frozenset()
+    return {name for name in names if name.removeprefix("arms.") not in traced}
 
 
 def _step(part: Part) -> Step:
@@ -112,9 +133,9 @@ def _step(part: Part) -> Step:
             share, weight = rule(arm.p, arm, me)
             other = exp(weight - top) / total
             arm.probability += share * ((other if arm.offered else 0.0) - arm.probability)
-            arm.weight = (
-                -math.inf if share > 0 else arm.weight
-            )  # it no longer gives the probability
+            arm.odds = arm.probability * me.total_weight
+            # The weight no longer gives the probability.
+            arm.weight = -math.inf if share > 0 else arm.weight
 
     steps = {"bias": add_to_drive, "head_start": add_to_start, "choice": weigh, "mixture": mix}
     return formula(steps.get(part.stage, revalue))
@@ -130,11 +151,11 @@ def _normalise(me: Me) -> None:
     # Of two arms, one now has a log weight of 0, so a single exp serves.
     lesser = exp(me.arms[0].weight + me.arms[1].weight)
     for arm in me.arms:
-        arm.probability = exp(arm.weight) if len(me.arms) > 2 else lesser if arm.weight else 1.0
-        total += arm.probability
+        arm.odds = exp(arm.weight) if len(me.arms) > 2 else lesser if arm.weight else 1.0
+        total += arm.odds
     me.total_weight, each = total, 1.0 / total
     for arm in me.arms:
-        arm.probability *= each
+        arm.probability = arm.odds * each
 
 
 def _begin(learns: bool) -> Step:
@@ -176,9 +197,9 @@ def _hide(model: Model) -> Formula:
 
 @formula
 def _choose(me: Me, trial: int) -> None:
-    left, choice = uniform(draw_key(me, trial, CHOICE)), 0
+    left, choice = uniform(draw_key(me, trial, CHOICE)) * me.total_weight, 0
     for index in range(len(me.arms) - 1):
-        left -= me.arms[index].probability
+        left -= me.arms[index].odds
         choice += left > 0
     me.choice = choice if left == left else UNDEFINED
 
@@ -203,8 +224,7 @@ def _timed(part: Part) -> tuple[Formula, Formula]:
 
     def choose(me: Me, trial: int) -> None:
         choice, rt = sample(me.arms[0].p, me, draw_key(me, trial, CHOICE))
-        me.choice, me.rt = (choice, rt) if rt <= me.deadline else (MISSED, math.nan)
-        me.choice = me.choice if rt == rt else UNDEFINED
+        respond(me, choice, rt)
 
     def score(me: Me, choice: int, rt: float) -> float:
         if choice == MISSED:

@@ -93,7 +93,7 @@ def added(total: Tallies, more: Tallies) -> Tallies:
 
 def _sum(one: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
     if one.index.equals(other.index) and one.columns.equals(other.columns):
-        return one + other
+        return pd.DataFrame(one.to_numpy() + other.to_numpy(), one.index, one.columns, copy=False)
     return one.add(other, fill_value=0)
 
 

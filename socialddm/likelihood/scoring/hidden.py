@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from socialddm.core.compiled import formula
+from socialddm.core.lanes import upto
 from socialddm.core.maths import exp, log
 
 
@@ -13,7 +14,7 @@ def redraw(belief: np.ndarray) -> None:
     """Every arm is now as likely as any other."""
     even = -math.log(len(belief))
     for hidden in range(belief.shape[0]):
-        for lane in range(belief.shape[1]):
+        for lane in upto(belief.shape[1]):
             belief[hidden, lane] = even
 
 
@@ -23,17 +24,17 @@ def update(belief: np.ndarray, joint: np.ndarray, step: np.ndarray, width: int) 
 
     `joint` comes as the choice's likelihood under each arm. Its first row leaves as their average.
     """
-    for lane in range(width):
+    for lane in upto(width):
         step[0, lane], step[1, lane] = -1e300, 0.0
     for hidden in range(len(belief)):
-        for lane in range(width):
+        for lane in upto(width):
             belief[hidden, lane] += joint[hidden, lane]
             step[0, lane] = max(step[0, lane], belief[hidden, lane])
     for hidden in range(len(belief)):
-        for lane in range(width):
+        for lane in upto(width):
             step[1, lane] += exp(belief[hidden, lane] - step[0, lane])
-    for lane in range(width):
+    for lane in upto(width):
         joint[0, lane] = step[0, lane] + log(step[1, lane])
     for hidden in range(len(belief)):
-        for lane in range(width):
+        for lane in upto(width):
             belief[hidden, lane] -= joint[0, lane]

@@ -2,17 +2,20 @@
 
 import math
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from socialddm.core.compiled import kernel
+from socialddm.core.compiled import formula, kernel
+from socialddm.core.lanes import upto
 from socialddm.likelihood.scoring.coding import Coded
 from socialddm.rules.sight import EVERYONE, FEEDBACK, Needs, sight
 from socialddm.rules.state import MISSED
 
-_forget, _see, _take_in, _ = sight(Needs())
+_EVERY_SIGHT = Needs()
 _AGREEING = 0.95  # the share of displays; the rest may be rounds that were shown but not logged
 
 
@@ -36,9 +39,13 @@ class Sources(NamedTuple):
     neighbours: View
     stated: View
 
-    def show(self, rows: np.ndarray) -> None:
-        """Fill in the sight of every row."""
-        _look(rows, self.counts, (self.neighbours, self.stated))
+    def show(self, rows: np.ndarray, needs: Needs = _EVERY_SIGHT) -> None:
+        """Fill in these sights of every row, and leave the others as they are."""
+        _looking(needs)(rows, self)
+
+    def blinded(self) -> "Sources":
+        """The same rows, seeing nothing."""
+        return only(self.neighbours._replace(stops=self.neighbours.starts), self.counts.shape[1])
 
 
 def fill_sights(coded: Coded) -> None:
@@ -157,20 +164,28 @@ def _stated_view(coded: Coded) -> View:
     )  # fmt: skip
 
 
-@kernel
-def _look(rows: np.ndarray, counts: np.ndarray, views: tuple[View, View]) -> None:
-    for i in range(len(rows)):
-        _forget(rows[i])
-        for arm in rows[i].arms:
-            arm.count = counts[i, arm.index]
-    for view in views:
-        for i in range(len(rows)):
-            for at in range(view.starts[i], view.stops[i]):
-                source = view.sources[at]
-                if source >= 0 and source != view.own[i]:
-                    choice = view.choices[source] if view.shows_choices[i] else MISSED
-                    _see(
-                        rows[i], choice, view.rewards[source] if view.shows_rewards[i] else math.nan
-                    )
-    for i in range(len(rows)):
-        _take_in(rows[i])
+@cache
+def _looking(needs: Needs) -> Callable[[np.ndarray, Sources], None]:
+    forget, see, take_in, _ = sight(needs)
+    counted = needs.choices
+
+    @formula
+    def look_at(row: Any, view: View, i: int) -> None:
+        for at in range(view.starts[i], view.stops[i]):
+            source = view.sources[at]
+            if source >= 0 and source != view.own[i]:
+                choice = view.choices[source] if view.shows_choices[i] else MISSED
+                see(row, choice, view.rewards[source] if view.shows_rewards[i] else math.nan)
+
+    def look(rows: np.ndarray, sources: Sources) -> None:
+        for i in upto(len(rows)):
+            row = rows[i]
+            forget(row)
+            if counted:
+                for index in range(len(row.arms)):
+                    row.arms[index].count = sources.counts[i, index]
+            look_at(row, sources.neighbours, i)
+            look_at(row, sources.stated, i)
+            take_in(row)
+
+    return kernel(look, tuple(map(bool, needs)))

@@ -23,11 +23,15 @@ class Trace(NamedTuple):
     densities: np.ndarray = np.empty((0, 0, 0))  # cells x arms x times
 
 
-def noting(model: Model) -> Callable[[Trace, int, Any, float, bool], None]:
-    """A formula that adds row `at` to a trace, weighted by the chance of the hidden arm."""
-    weigh, score, timed = stages(model).weigh, stages(model).score, model.timed
+def noting(model: Model) -> Callable[[Trace, int, Any, int, float, bool], None]:
+    """A formula that adds row `at` to a trace, weighted by the chance of a hidden arm."""
+    rule, timed = stages(model), model.timed
+    incline, prepare, weigh, score = rule.incline, rule.prepare, rule.weigh, rule.score
 
-    def note(trace: Trace, at: int, me: Any, weight: float, scored: bool) -> None:
+    def note(trace: Trace, at: int, me: Any, hidden: int, weight: float, scored: bool) -> None:
+        me.hidden = hidden
+        incline(me)
+        prepare(me)
         if timed:
             if len(trace.times) == 0:
                 weigh(me)

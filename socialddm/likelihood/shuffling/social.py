@@ -29,11 +29,6 @@ if TYPE_CHECKING:
 RIVALS = ("arm_bias", "stickiness")
 COLUMNS = ["part", "gain", "gain_shuffled", "p", "shuffles", "note"]
 
-_FIELDS = (  # of a row and of its arms, for each of `Needs`
-    (("seen",), ("count", "share", "leads")),
-    (("rewards_seen", "richer", "behind"), ()),
-    (("best_reward",), ("paid", "seen_reward", "best_share")),
-)
 _LARGE = 30_000  # rows, from which fewer shuffles are taken
 _SHUFFLES_IN_A_TASK = 50
 _ONE = np.zeros(1, np.int64)
@@ -105,11 +100,11 @@ class _Test:
 
     def __init__(self, problem: Problem, shuffler: Shuffler, needs: Needs, seed: int) -> None:
         self.shuffler, self.seed, self.real = shuffler, seed, problem.coded.rows
-        self.kept = Needs(*np.array(problem.model.needs) & ~np.array(needs))
+        self.needs = needs
         self.units = problem.units([])
         self.comparable = problem.units([], shuffler.comparable).surface
         self.blind = self.real.copy()
-        _copy_sights(self.blind, np.zeros(1, self.real.dtype), needs)
+        shuffler.real.blinded().show(self.blind, needs)
 
     def outcome(self, shuffles: int, refits: int, workers: Workers) -> dict[str, Any]:
         found: dict[str, Any] = {"shuffles": 0}
@@ -177,8 +172,7 @@ class _Test:
     def _shown(self, rows: np.ndarray, number: int) -> np.ndarray:
         """Give the rows the sights of the numbered shuffle. Number 0 is the real seating."""
         generator = np.random.default_rng([self.seed, number]) if number else None
-        self.shuffler.sources(generator).show(rows)
-        _copy_sights(rows, self.real, self.kept)
+        self.shuffler.sources(generator).show(rows, self.needs)
         return rows
 
     def _objective(self, rows: np.ndarray, units: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -221,11 +215,3 @@ def _by_sight(parts: Sequence[Part]) -> list[tuple[list[Part], Needs]]:
         sets = [each for each in sets if each not in sharing]
         sets.append((own, Needs.of(frozenset().union(*(each.reads for each in own)))))
     return sets
-
-
-def _copy_sights(rows: np.ndarray, source: np.ndarray, needs: Needs) -> None:
-    for needed, (own, of_arms) in zip(needs, _FIELDS, strict=True):
-        for name in own * int(needed):
-            rows[name] = source[name]
-        for name in of_arms * int(needed):
-            rows["arms"][name] = source["arms"][name]

@@ -59,9 +59,9 @@ class Bandit(BanditSettings, Kind):
     def simulate(self, units: range | np.ndarray, engine: Engine) -> Batch:
         record = recorded(self, np.asarray(units), engine)
         measures = Measures(record)
-        tables = {"agents": measures.agents().copy}
+        tables = {"agents": measures.agents}
         if self.record == "trials":
-            tables["trials"] = record.compact().trials
+            tables["trials"] = record.trials
         return Batch(tables, measures.tallies())
 
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
