@@ -11,7 +11,7 @@ _HOMES = {
     "compare": "likelihood.comparison.comparing",
     "check_part": "likelihood.checker",
     "fit": "likelihood.fitting",
-    "kinds": "likelihood.comparison.kinds",
+    "two_kinds": "likelihood.comparison.two_kinds",
     "load": "study.result",
     "log_likelihood": "likelihood.fitting",
     "read_trials": "likelihood.reading",

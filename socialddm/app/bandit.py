@@ -45,7 +45,7 @@ def describe(model: GroupBandit) -> str:
 
 def draw(figure: Figure, model: GroupBandit) -> None:
     colours = [ARM_COLOURS[agent.choice if model.trial else None] for agent in model.players]
-    ax = plots.network(model.graph, panel(figure, 0.01, 0.45, 0.31, 0.47), colours)
+    ax = plots.network(model.graph, colour=colours, ax=panel(figure, 0.01, 0.45, 0.31, 0.47))
     ax.set_title("Who sees whom, coloured by choice", size=12)
     _on_curves(panel(figure, 0.41, 0.49, 0.57, 0.41), model, colours)
     _over_time(panel(figure, 0.07, 0.09, 0.91, 0.27), model)
@@ -58,7 +58,7 @@ def Page() -> None:
 
 
 def _on_curves(ax: Axes, model: GroupBandit, colours: list[str]) -> None:
-    plots.reward_curves(model.settings.game, ax)
+    plots.reward_curves(model.settings.game, ax=ax)
     ax.set_ylim(-0.03, 1.1)
     xs = np.array([agent.allocation for agent in model.players])
     unpaid = model.settings.game.average_reward(xs)  # type: ignore[attr-defined]

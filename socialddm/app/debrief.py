@@ -25,7 +25,7 @@ _PARAMETERS = {
 
 
 def describe(game: StudentGame) -> str:
-    totals = game.trial_table().groupby("participant", sort=False).reward.sum()
+    totals = game.trials.groupby("participant", sort=False).reward.sum()
     rules = game.settings.game.title.replace("_mirrored", ", mirrored").replace("_", " ")
     yours, theirs = totals.iloc[0], totals.iloc[1:].mean()
     return f"You earned {yours:.1f}, and the agents {theirs:.1f} on average. The game: {rules}"
@@ -43,9 +43,9 @@ def estimate(row: pd.Series, name: str) -> str:
 
 
 def draw(figure: Figure, game: StudentGame) -> None:
-    table = game.trial_table()
+    table = game.trials
     yours = table.query(YOURS)
-    ax = plots.reward_curves(game.settings.game, panel(figure, 0.07, 0.51, 0.91, 0.39))
+    ax = plots.reward_curves(game.settings.game, ax=panel(figure, 0.07, 0.51, 0.91, 0.39))
     visits = yours.groupby(["allocation", "reward", "choice"], observed=True).size().reset_index()
     colours = [ARM_COLOURS[arm] for arm in visits.choice]
     areas = 40 + 1500 * visits[0] / len(yours)
@@ -85,7 +85,7 @@ def Estimates(game: StudentGame) -> None:
 @solara.component
 def Debrief(game: StudentGame, on_again: Callable[[], None]) -> None:
     status = solara.use_memo(lambda: describe(game), [game])
-    file = solara.use_memo(lambda: safe_csv(game.trial_table()), [game])
+    file = solara.use_memo(lambda: safe_csv(game.trials), [game])
     with solara.Div(classes=["page"]):
         with solara.Div(classes=["side"]):
             text("Your choices, fitted", "status")

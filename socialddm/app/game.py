@@ -76,14 +76,15 @@ class StudentGame(GroupBandit):
         )
         return [self.own[-1], *others]
 
-    def trial_table(self) -> pd.DataFrame:
+    @property
+    def trials(self) -> pd.DataFrame:
         """Everyone's trials, since the agents' rows say what the student saw."""
-        table = super().trial_table().drop(columns="rt")
+        table = super().trials.drop(columns="rt")
         return table.assign(group=self.name, participant=np.take(NAMES, table.participant))
 
     def estimates(self) -> pd.Series:
         """The model's fit to the student's choices."""
-        fitted = fit(self.trial_table(), MODEL, pooling="none", where=YOURS, workers=1)
+        fitted = fit(self.trials, MODEL, pooling="none", where=YOURS, workers=1)
         return fitted.estimates.iloc[0]
 
 

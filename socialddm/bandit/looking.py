@@ -30,7 +30,7 @@ def sightlines_of(
     if not (any(shown) and any(needs)):
         each = [np.empty((0, 2), np.int32)]
     else:
-        each = list(map(network.sightlines, settings.group_keys(groups) if network.varies else [0]))
+        each = list(map(network.sightlines, settings.unit_key(groups) if network.varies else [0]))
     ends = np.cumsum([0, *map(len, each)])
     spans = np.tile(np.column_stack([ends[:-1], ends[1:]]), (len(groups) // len(each), 1))
     edges, in_step = np.concatenate(each), width == LANES and len(each) == 1

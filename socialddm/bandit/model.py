@@ -10,6 +10,7 @@ from typing import Any
 
 import mesa
 import numpy as np
+import pandas as pd
 from mesa.discrete_space import FixedAgent
 
 from socialddm.bandit.cohorts import Cohort
@@ -17,7 +18,7 @@ from socialddm.bandit.games import EXACT, with_noise
 from socialddm.bandit.record import Record
 from socialddm.bandit.settings import BanditSettings
 from socialddm.bandit.window import Player, Word, fill_place, remember_choice, words_for
-from socialddm.core.mesa_support import finish, network_space, whole_seed
+from socialddm.core.mesa_support import ScenarioModel, network_space
 from socialddm.rules.sight import FEEDBACK, Needs, sight
 from socialddm.rules.state import MISSED, UNDEFINED, Arm
 from socialddm.rules.trial import PAYMENT, draw_key, stages, take_reward, undefined_choice
@@ -111,38 +112,37 @@ class BanditAgent(FixedAgent):
             self.rule.learn(self.mind)
 
 
-class GroupBandit(mesa.Model):
+class GroupBandit(ScenarioModel):
     """A group that plays a bandit game in synchronized trials, one on each step.
 
     It takes a scenario's keys. For a group of one kind, `model` and its parameters may stand in
-    for `agents`. With the same seed (`rng`), it replays the numbered `group` of an ensemble.
+    for `agents`. With the same seed, it replays the numbered `group` of an ensemble.
     """
 
+    settings_class = BanditSettings
+    settings: BanditSettings
     agent_class = BanditAgent
 
     def __init__(
-        self,
-        settings: BanditSettings | None = None,
-        *,
-        group: int = 0,
-        rng: Any = None,
-        **keys: Any,
+        self, settings: BanditSettings | None = None, /, *, group: int = 0, **keys: Any
     ) -> None:
-        self.settings = settings = _settings(settings, rng, keys)
-        super().__init__(rng=settings.seed)
-        self.group = int(group)
+        if settings is None and "agents" not in keys:
+            own = [key for key in keys if key not in (*BanditSettings.model_fields, "rng")]
+            keys["agents"] = [{"model": "td"} | {key: keys.pop(key) for key in own}]
+        super().__init__(settings, keys, group)
+        settings = self.settings
         self.trial = 0  # trials played so far
         self.feedback = settings.feedback
         self.arms = settings.game.arms
 
-        groups = np.array([self.group])
+        groups = np.array([self.number])
         self._payoffs = settings.payoffs(groups)
         self._means = self._payoffs[0].tolist()
         self._crowds: Mapping[int, int] = defaultdict(int)
         self._noise = settings.game.noise
         self._parameters = settings.parameters(groups)
         self._history: list[list[tuple[int, int, float, float]]] = []
-        group_key = settings.group_keys(groups)[0]
+        group_key = settings.unit_key(groups)[0]
         self.graph = settings.network.graph(group_key)
         self.grid = network_space(self.graph, self.random)
         self.players = self._seat(settings.luck(settings.agent_keys(groups))[0].tolist())
@@ -189,7 +189,7 @@ class GroupBandit(mesa.Model):
         )
         self.datacollector.collect(self)
         if self.trial == self.settings.trials:
-            finish(self)
+            self.stop()
 
     def pay(self, agent: BanditAgent) -> float:
         """The reward for an agent's choice on this trial."""
@@ -206,11 +206,12 @@ class GroupBandit(mesa.Model):
         choices, counts, rewards, times = np.moveaxis(played, -1, 0).copy()
         timed = self.settings.timed or not np.isnan(times).all()
         return Record(
-            self.settings, np.array([self.group]), self._parameters, self._payoffs,
+            self.settings, np.array([self.number]), self._parameters, self._payoffs,
             choices.astype(np.int8), counts.astype(np.uint8), rewards, times if timed else None,
         )  # fmt: skip
 
-    def trial_table(self) -> Any:
+    @property
+    def trials(self) -> pd.DataFrame:
         """The trials so far, as a table that `socialddm.fit` reads."""
         return self.record().trials()
 
@@ -228,26 +229,9 @@ class GroupBandit(mesa.Model):
         return players
 
 
-def _settings(settings: BanditSettings | None, rng: Any, keys: dict[str, Any]) -> BanditSettings:
-    if settings is not None and not keys and rng is None:
-        return settings
-    if settings is not None:
-        keys = {name: getattr(settings, name) for name in BanditSettings.model_fields} | keys
-    if rng is not None or "seed" not in keys:
-        keys["seed"] = whole_seed(rng)
-    if "agents" not in keys:
-        own = {key: keys.pop(key) for key in list(keys) if key not in BanditSettings.model_fields}
-        keys["agents"] = [{"model": "td"} | own]
-    return BanditSettings.checked(keys)
-
-
 def simulate_in_mesa(settings: BanditSettings, groups: np.ndarray) -> Record:
     """Simulate the numbered groups, a Mesa model for each."""
-    records = []
-    for group in groups:
-        model = GroupBandit(settings, group=group)
-        model.run_model()
-        records.append(model.record())
+    records = [GroupBandit(settings, group=group).finish().record() for group in groups]
 
     def joined(name: str) -> Any:
         arrays = [getattr(record, name) for record in records]

@@ -85,7 +85,7 @@ class Record:
         network = self.settings.network
         names = list(map(str, network.participants))
         lists: list[str] = []
-        for key in self.settings.group_keys(self.groups) if network.varies else [0]:
+        for key in self.settings.unit_key(self.groups) if network.varies else [0]:
             seen: list[list[str]] = [[] for _ in names]
             for source, target in network.sightlines(key).tolist():
                 seen[target].append(names[source])

@@ -10,9 +10,9 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 from socialddm.bandit.cohorts import Cohort
 from socialddm.bandit.games import Game, as_game
 from socialddm.bandit.networks import Network
-from socialddm.core.draws import Key, derive, named, root
+from socialddm.core.draws import Key, derive, named
 from socialddm.core.errors import InputError
-from socialddm.core.settings import Settings
+from socialddm.core.settings import Seeded
 from socialddm.rules.state import EQUAL_WITHIN
 
 MOST_TRIALS = 1_000_000
@@ -26,8 +26,7 @@ Deadline = Annotated[
 ]
 
 
-class BanditSettings(Settings):
-    seed: int = Field(default=1, ge=0, lt=2**64)
+class BanditSettings(Seeded):
     trials: int = Field(default=150, ge=1, le=MOST_TRIALS)
     game: Annotated[SerializeAsAny[Game], BeforeValidator(as_game)] = as_game(
         "converging_gaussians"
@@ -78,19 +77,16 @@ class BanditSettings(Settings):
             "time_range": self.deadline or _LAPSE_SECONDS,
         }
 
-    def group_keys(self, groups: np.ndarray) -> Key:
-        return derive(root(self.seed), groups)
-
     def luck(self, keys: Key) -> Key:
         """The keys for this block's draws, under groups' or agents' own."""
         return derive(named(keys, "block"), self.block)
 
     def agent_keys(self, groups: np.ndarray) -> Key:
         """Groups x seats."""
-        return derive(self.group_keys(groups)[:, None], np.arange(self.network.size))
+        return derive(self.unit_key(groups)[:, None], np.arange(self.network.size))
 
     def payoffs(self, groups: np.ndarray) -> np.ndarray:
-        return self.game.table(self.luck(self.group_keys(groups)), self.trials, self.network.size)
+        return self.game.table(self.luck(self.unit_key(groups)), self.trials, self.network.size)
 
     def parameters(self, groups: np.ndarray) -> list[dict[str, Any]]:
         """For each cohort, its parameters: a number, or an array of groups x its seats."""

@@ -78,7 +78,7 @@ def fit(
             fixed=fixed, free=free, bounds=limits, where=where, min_trials=min_trials, upper=upper,
             deadline=deadline,
         )  # fmt: skip
-        analysis.save(out, overwrite)
+        analysis.save(out, overwrite=overwrite)
     for section in in_brief(analysis):
         console.say(f"\n{section.title}\n{section.text}".rstrip() + "\n")
         for table in section.tables:

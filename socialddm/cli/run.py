@@ -54,10 +54,10 @@ def run(
 
 def _to_resume(scenario: "Scenario", engine: "Engine") -> Path | None:
     """The last folder that holds this very run, or else the last of all, to say what differs."""
-    from socialddm.study.record import changes, record
+    from socialddm.study.manifest import changes, described
     from socialddm.study.result import open_folder
 
-    about, folders = record(scenario, engine), options.default_folders(scenario.name)[:-1]
+    about, folders = described(scenario, engine), options.default_folders(scenario.name)[:-1]
     for folder in reversed(folders):
         with suppress(InputError):
             if not changes(open_folder(folder).manifest["run"], about):

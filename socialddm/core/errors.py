@@ -1,4 +1,4 @@
-"""The error that a user's mistake raises, and help in wording it."""
+"""The error that a user's mistake raises, and help in wording things and reading arguments."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -16,6 +16,16 @@ def listed(items: Iterable[object], conjunction: str = "and", most: int = 20) ->
     if len(words) < 2:
         return "".join(words)
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """'1 arm', '2 arms'."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def several(names: str | Iterable[str] | None) -> list[str]:
+    """An argument that is one name, or any number of them, as a list."""
+    return [names] if isinstance(names, str) else [] if names is None else list(names)
 
 
 def unknown(what: str, name: object, known: Iterable[object]) -> InputError:

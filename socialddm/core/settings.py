@@ -1,11 +1,12 @@
 """Checked settings, whose errors name the key and suggest the nearest one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from socialddm.core.draws import Key, derive, root
 from socialddm.core.errors import InputError, unknown
 
 
@@ -35,6 +36,24 @@ class Settings(BaseModel):
                 if key not in cls.model_fields:
                     raise unknown("key", key, cls.model_fields)
         return values
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _refuse_truth_as_number(cls, given: Any, handler: Callable[[Any], Any]) -> Any:
+        value = handler(given)
+        if isinstance(given, bool) and type(value) in (int, float):
+            raise InputError(f"give a number, not {str(given).lower()}.")
+        return value
+
+
+class Seeded(Settings):
+    """The settings of a simulation. A unit's draws depend on the seed and its number alone."""
+
+    seed: int = Field(default=1, ge=0, lt=2**64)
+
+    def unit_key(self, number: Any) -> Key:
+        """The key of the draws of a group, run or trial, or of an array of them."""
+        return derive(root(self.seed), number)
 
 
 def _explain(error: Any) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialddm.core.errors import InputError, listed, unknown
+from socialddm.core.errors import InputError, listed, several, unknown
 from socialddm.ddm.arguments import Limit, number
 from socialddm.ddm.optimal import CURVES, Curve, curve_named, performance_curve
 
@@ -72,7 +72,7 @@ def fit_curves(
     rates of 0, or of 0.5 and above, so such points are counted as `left_out`.
     """
     keys = _keys(points, by)
-    names = [curves] if isinstance(curves, str) else list(curves)
+    names = several(curves)
     errors, times = _numeric(points, "error_rate"), _numeric(points, "normalised_time")
     usable = (errors > 0) & (errors < 0.5) & np.isfinite(times)
     if not usable.any() or not names:
@@ -125,7 +125,7 @@ def _fit(curve: Curve, errors: np.ndarray, times: np.ndarray) -> dict[str, Any]:
 def _keys(table: pd.DataFrame, by: str | Sequence[str] | None) -> list[str]:
     if not isinstance(table, pd.DataFrame) or table.empty:
         raise InputError("Give the data as a pandas DataFrame with at least one row.")
-    keys = [] if by is None else [by] if isinstance(by, str) else list(dict.fromkeys(by))
+    keys = list(dict.fromkeys(several(by)))
     for key in keys:
         column(table, key)
     return keys

@@ -12,7 +12,7 @@ import pandas as pd
 
 from socialddm.core.compiled import logger
 from socialddm.core.draws import derive, named, root
-from socialddm.core.errors import InputError, listed
+from socialddm.core.errors import InputError, listed, several
 from socialddm.design.fields import Array, Fields, plain
 from socialddm.design.function import FunctionObserver, Predict
 from socialddm.design.information import most_informative
@@ -65,7 +65,7 @@ class Experiment:
         self._table, self._priors = DesignTable(designs), Priors(priors)
         self._options = Options.checked(
             {
-                "targets": [targets] if isinstance(targets, str) else list(targets or ()),
+                "targets": several(targets),
                 "max_trials": max_trials,
                 "stop_at_sd": stop_at_sd or {},
                 "repeats": repeats,

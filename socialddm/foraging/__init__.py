@@ -2,7 +2,6 @@
 
 from socialddm.foraging import theory
 from socialddm.foraging.coupled.model import GroupDecision, PatchLeaving
-from socialddm.foraging.model import replay
 from socialddm.foraging.producers.model import ProducerScrounger
 from socialddm.foraging.search.model import Forager, RandomSearch, ScentFollowing
 from socialddm.foraging.search.senses import draw, draw_heading, draw_normal, sniff
@@ -17,7 +16,6 @@ __all__ = [
     "draw",
     "draw_heading",
     "draw_normal",
-    "replay",
     "sniff",
     "theory",
 ]

@@ -2,53 +2,21 @@
 
 from socialddm.core.lazy import lazy_names
 
-# Each public name and its module, which loads on first use.
-_HOMES = {
-    "people": "population",
-    "ranking": "population",
-    "two_kinds": "population",
-    "confusion": "checks",
-    "power": "checks",
-    "predicted": "checks",
-    "recovered": "checks",
-    "social_gains": "checks",
-    "accuracy_by_order": "social_foraging",
-    "allocations": "bandit",
-    "angles": "search",
-    "choices_over_time": "bandit",
-    "comparison": "design",
-    "departures": "social_foraging",
-    "designs": "design",
-    "distance_from_optimum": "optimality",
-    "evidence_paths": "diffusion",
-    "evidence_variance": "social_foraging",
-    "explorers": "bandit",
-    "finders": "bandit",
-    "found_optimum": "bandit",
-    "gif": "search",
-    "ideal_free": "social_foraging",
-    "intake_rate": "social_foraging",
-    "joining": "social_foraging",
-    "length_histogram": "search",
-    "narrowing": "design",
-    "network": "bandit",
-    "performance_plane": "optimality",
-    "plume": "search",
-    "posterior": "design",
-    "producers": "social_foraging",
-    "response_times": "diffusion",
-    "reward_curves": "bandit",
-    "reward_histogram": "search",
-    "reward_over_time": "bandit",
-    "reward_rates": "optimality",
-    "role_payoffs": "social_foraging",
-    "sprt_against_fixed": "optimality",
-    "step_lengths": "search",
-    "fitted_densities": "timed_fits",
-    "quantile_probability": "timed_fits",
-    "sweep": "sweeps",
-    "world": "search",
+# Each module loads when one of its figures is first used.
+_FIGURES = {
+    "bandit": "allocations choices_over_time explorers finders found_optimum network "
+    "reward_curves reward_over_time",
+    "checks": "confusion power predicted recovered social_gains",
+    "design": "design_errors designs narrowing posterior",
+    "diffusion": "evidence_paths response_times",
+    "optimality": "distance_from_optimum performance_plane reward_rates sprt_against_fixed",
+    "population": "people ranking two_kinds",
+    "search": "gif headings length_histogram plume reward_histogram step_lengths world",
+    "social_foraging": "accuracy_by_order departures evidence_variance ideal_free intake_rate "
+    "joining producers role_payoffs",
+    "sweeps": "sweep",
+    "timed_fits": "fitted_densities quantile_probability",
 }
-
+_HOMES = {name: module for module, names in _FIGURES.items() for name in names.split()}
 __all__ = [*_HOMES]
 __getattr__, __dir__ = lazy_names(__name__, _HOMES)

@@ -19,7 +19,7 @@ from socialddm.plots.style import BLACK, BLUE, GREY, ORANGE, axes, colours, lite
 _MOST_NAMED = 24  # lines in a legend
 
 
-def reward_curves(game: Any, ax: Axes | None = None) -> Axes:
+def reward_curves(game: Any, *, ax: Axes | None = None) -> Axes:
     """A history-dependent game's curves, matching points and optimum. Give its name or table."""
     game = as_game(game)
     if not isinstance(game, CurveGame):
@@ -43,7 +43,7 @@ def reward_curves(game: Any, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def reward_over_time(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
+def reward_over_time(result: Any, *, ax: Axes | None = None, **only: Any) -> Axes:
     """Mean reward on each trial, with a 95% interval over groups."""
     ax = axes(ax)
     for _, rows, line in _lines(result, only, "by_trial"):
@@ -54,7 +54,7 @@ def reward_over_time(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     return _labelled(ax, "Trial", "Mean reward")
 
 
-def choices_over_time(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
+def choices_over_time(result: Any, *, ax: Axes | None = None, **only: Any) -> Axes:
     """The share of agents who chose each arm on each trial."""
     ax, dashes = axes(ax), ("-", "--", ":", "-.")
     for number, (game, rows, line) in enumerate(_lines(result, only, "by_trial")):
@@ -67,7 +67,7 @@ def choices_over_time(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     return _labelled(ax, "Trial", "Share of choices", shares=True)
 
 
-def allocations(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
+def allocations(result: Any, *, ax: Axes | None = None, **only: Any) -> Axes:
     """The distribution of allocations over agents and trials, with its variance."""
     ax = axes(ax)
     for game, rows, line in _lines(result, only, "allocations"):
@@ -79,7 +79,7 @@ def allocations(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     return _labelled(ax, ax.get_xlabel(), "Share of trials", shares=True)
 
 
-def explorers(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
+def explorers(result: Any, *, ax: Axes | None = None, **only: Any) -> Axes:
     """Where agents settle, between the matching point that traps them and the optimum."""
     ax, marked = axes(ax), set()
     for game, rows, line in _lines(result, only, "allocations"):
@@ -92,7 +92,7 @@ def explorers(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     return _labelled(ax, "An agent's mean allocation", "Share of agents", shares=True)
 
 
-def found_optimum(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
+def found_optimum(result: Any, *, ax: Axes | None = None, **only: Any) -> Axes:
     """The share of agents who have found the optimum, by trial."""
     ax = axes(ax)
     for _, rows, line in _lines(result, only, "by_trial", "found_optimum"):
@@ -100,7 +100,7 @@ def found_optimum(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     return _labelled(ax, "Trial", "Agents who have found the optimum", shares=True)
 
 
-def finders(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
+def finders(result: Any, *, ax: Axes | None = None, **only: Any) -> Axes:
     """How many in each group found the optimum."""
     ax, conditions = axes(ax), list(_lines(result, only, "finders"))
     width = 0.8 / len(conditions)
@@ -111,7 +111,7 @@ def finders(result: Any, ax: Axes | None = None, **only: Any) -> Axes:
     return _labelled(ax, "Finders in a group", "Share of groups", shares=True)
 
 
-def network(graph: nx.Graph, ax: Axes | None = None, colour: Any = BLUE) -> Axes:
+def network(graph: nx.Graph, *, colour: Any = BLUE, ax: Axes | None = None) -> Axes:
     """Who sees whom. `colour` is one colour, or one for each node."""
     ax, size = axes(ax), len(graph)
     ring_like = size <= 30 and min(dict(graph.degree).values()) >= 2

@@ -21,7 +21,7 @@ _MEASURES = {
 }
 
 
-def predicted(check: Any, measure: str | None = None, ax: Axes | None = None) -> Axes:
+def predicted(check: Any, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
     """The data as points, over the simulations' mean and 95% band. By default, the first arm."""
     table = check.by_trial
     measure = measure or table["measure"].iloc[0]
@@ -47,7 +47,7 @@ def predicted(check: Any, measure: str | None = None, ax: Axes | None = None) ->
     return ax
 
 
-def social_gains(social: pd.DataFrame, ax: Axes | None = None) -> Axes:
+def social_gains(social: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each part's gain beside its gain with shuffled groups. Give it `fit.social`."""
     ax, y = axes(ax), np.arange(len(social))
     gain, shuffled = social["gain"].astype(float), social["gain_shuffled"].astype(float)
@@ -68,6 +68,7 @@ def recovered(
     parameter: str,
     model: str | None = None,
     condition: str | None = None,
+    *,
     ax: Axes | None = None,
 ) -> Axes:
     """Estimates against true values. By default, of the first model and condition that fit."""
@@ -79,7 +80,7 @@ def recovered(
     return ax
 
 
-def confusion(recovery: Any, condition: str | None = None, ax: Axes | None = None) -> Axes:
+def confusion(recovery: Any, condition: str | None = None, *, ax: Axes | None = None) -> Axes:
     """How often each fitted model won, for each simulated one."""
     table = _picked(recovery.confusion, condition=condition).set_index("simulated")
     ax, shares = axes(ax), table[table.index].to_numpy(float)
@@ -94,7 +95,7 @@ def confusion(recovery: Any, condition: str | None = None, ax: Axes | None = Non
     return ax
 
 
-def power(recovery: Any, ax: Axes | None = None) -> Axes:
+def power(recovery: Any, *, ax: Axes | None = None) -> Axes:
     """The share of studies that found each part, in each condition."""
     table, ax = _picked(recovery.power), axes(ax)
     conditions = pd.Index(table["condition"].unique())

@@ -100,12 +100,12 @@ def designs(
     return ax
 
 
-def comparison(
+def design_errors(
     simulation: Simulation, parameter: str | None = None, *, ax: Axes | None = None
 ) -> Axes:
     """Each method's error by trial. People who have stopped keep their last estimate."""
     if not isinstance(simulation, Simulation):
-        raise InputError("comparison draws the result of socialddm.design.simulate.")
+        raise InputError("design_errors draws the result of socialddm.design.simulate.")
     history = simulation.history
     parameter = _name("parameter", parameter, list(history.parameter.unique()))
     rows, ax = history[history.parameter == parameter], axes(ax)
@@ -124,7 +124,7 @@ def comparison(
 
 def _checked(experiment: Experiment) -> Experiment:
     if not isinstance(experiment, Experiment):
-        raise InputError("This figure takes an Experiment. For a simulation, use `comparison`.")
+        raise InputError("This figure takes an Experiment. For a simulation, use `design_errors`.")
     return experiment
 
 

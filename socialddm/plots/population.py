@@ -12,11 +12,11 @@ from socialddm.plots import style
 
 if TYPE_CHECKING:
     from socialddm.likelihood.comparison.comparing import Comparison
-    from socialddm.likelihood.comparison.kinds import Kinds
-    from socialddm.likelihood.fitting import Fit
+    from socialddm.likelihood.comparison.two_kinds import Kinds
+    from socialddm.likelihood.result import Fit
 
 
-def people(fit: "Fit", parameter: str, ax: Axes | None = None) -> Axes:
+def people(fit: "Fit", parameter: str, *, ax: Axes | None = None) -> Axes:
     """Each person's estimate and standard error, over a pooled population's 95% interval."""
     names = fit.units.space.names
     if parameter not in names:
@@ -51,7 +51,7 @@ def people(fit: "Fit", parameter: str, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def ranking(comparison: "Comparison", ax: Axes | None = None) -> Axes:
+def ranking(comparison: "Comparison", *, ax: Axes | None = None) -> Axes:
     """How far each model falls below the best: by half its BIC, and on held-out groups."""
     table, ax = comparison.table, style.axes(ax)
     y = np.arange(len(table))
@@ -66,7 +66,7 @@ def ranking(comparison: "Comparison", ax: Axes | None = None) -> Axes:
     return ax
 
 
-def two_kinds(kinds: "Kinds", ax: Axes | None = None) -> Axes:
+def two_kinds(kinds: "Kinds", *, ax: Axes | None = None) -> Axes:
     """The population along one parameter, on its link scale, as one hump and as two."""
     curves, ax = kinds.curves, style.axes(ax)
     seen = np.flatnonzero(curves[["one", "low", "high"]].max(axis=1) > 3e-4)

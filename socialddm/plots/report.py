@@ -6,14 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from socialddm import __version__
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MOST_ROWS = 200
 
@@ -23,7 +20,7 @@ class Panel(NamedTuple):
 
     title: str
     caption: str
-    draw: Callable[["Axes"], object]
+    draw: Callable[..., object]  # as every figure, it takes `ax` by name
 
 
 class Section(NamedTuple):
@@ -68,7 +65,7 @@ def _picture(panel: Panel) -> str:
     from socialddm.plots import style
 
     figure = Figure(figsize=style.SIZE, layout="constrained")
-    panel.draw(style.clean(figure.add_subplot()))
+    panel.draw(ax=style.clean(figure.add_subplot()))
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=140, pil_kwargs={"compress_level": 3})
     return base64.b64encode(image.getvalue()).decode()

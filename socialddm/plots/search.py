@@ -100,7 +100,7 @@ def length_histogram(model: RandomSearch, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def angles(model: RandomSearch, *, ax: Axes | None = None) -> Axes:
+def headings(model: RandomSearch, *, ax: Axes | None = None) -> Axes:
     """The distribution of headings."""
     ax, steps = style.axes(ax), _steps(model)
     degrees = (np.degrees(steps["heading"][steps["length"] > 0]) + 7.5) % 360 - 7.5
@@ -198,7 +198,7 @@ def _check(model: object) -> None:
     if not isinstance(model, RandomSearch):
         raise InputError(
             "This figure takes a RandomSearch or ScentFollowing model. "
-            "To draw one run of a result, pass foraging.replay(result, run)."
+            "To draw one run of a result, pass result.replay(run)."
         )
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from socialddm.likelihood.fitting import Fit
 from socialddm.likelihood.predicting.timed_predictions import conditions
+from socialddm.likelihood.result import Fit
 from socialddm.plots import style
 
 _QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)

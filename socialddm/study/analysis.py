@@ -8,20 +8,17 @@ from typing import Any
 
 import pandas as pd
 
-from socialddm.core.errors import InputError, unknown
+from socialddm.core.errors import InputError, several, unknown
 from socialddm.core.workers import Workers
 from socialddm.likelihood.comparison.comparing import Comparison, compare
-from socialddm.likelihood.comparison.kinds import Kinds
-from socialddm.likelihood.comparison.kinds import kinds as two_kinds
 from socialddm.likelihood.comparison.rivals import fit_each
-from socialddm.likelihood.fitting import Fit
+from socialddm.likelihood.comparison.two_kinds import Kinds, two_kinds
 from socialddm.likelihood.predicting.predictive import Check, predictive_check
-from socialddm.likelihood.scoring.terms import several
+from socialddm.likelihood.result import Fit
 from socialddm.likelihood.shuffling.social import shuffle_test
 from socialddm.plots.report import report
 from socialddm.study.findings import in_brief, in_full
-from socialddm.study.folder import MOST_CSV_ROWS, REPORT, Folder, writing
-from socialddm.study.tables import to_arrow, to_parquet
+from socialddm.study.folder import save_findings
 
 TABLES = (
     "estimates", "population", "differences", "comparison", "gains", "social", "kinds", "checks",
@@ -68,9 +65,9 @@ class Analysis:
         """The report, as one HTML page."""
         return report(f"Fit of {', '.join(self.fits)}", in_full(self))
 
-    def save(self, folder: str | PathLike[str], overwrite: bool = False) -> None:
+    def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> Path:
         """Write the tables and report.html. A folder of results is replaced only on request."""
-        tables, page, path = self.tables, self.report(), Path(folder)
+        path = Path(folder).expanduser()
         about = {
             "fit": [
                 {"model": name, "pooling": fit.pooling, "fixed": fit.problem.fixed}
@@ -78,15 +75,7 @@ class Analysis:
             ],
             "notes": [*self.best.notes, *self.notes],
         }
-        with writing(path):
-            made = Folder.create(path, about, TABLES, overwrite)
-            for name, table in tables.items():
-                if name == "by_trial" and len(table) > MOST_CSV_ROWS:
-                    made.write(f"{name}.parquet", to_parquet(to_arrow(table)))
-                else:
-                    made.write_table(name, table)
-            made.write(REPORT, page.encode())
-            made.update(finished=True)
+        return save_findings(path, about, TABLES, self.tables, self.report(), overwrite)
 
     def __repr__(self) -> str:
         return "\n\n".join(

@@ -1,14 +1,15 @@
 """An analysis for people to read: in brief for the terminal, and in full for the report."""
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from socialddm import plots
-from socialddm.likelihood.fitting import Fit
 from socialddm.likelihood.pooling.population import cells_of
 from socialddm.likelihood.reading import describe_trials
+from socialddm.likelihood.result import Fit
 from socialddm.plots.report import Panel, Section
 
 if TYPE_CHECKING:
@@ -44,10 +45,6 @@ def in_full(analysis: "Analysis") -> list[Section]:
     return sections
 
 
-def _drawing(plot: Callable[..., object], *arguments: Any) -> Callable[[Any], object]:
-    return lambda ax: plot(*arguments, ax=ax)
-
-
 def _estimates(fit: Fit) -> Section:
     rows, names = fit.estimates, fit.units.space.names
     said = [_POOLING[fit.pooling], *fit.problem.notes, *fit.doubts]
@@ -71,7 +68,7 @@ def _estimates(fit: Fit) -> Section:
         Panel(
             name,
             "Each person's estimate, with its standard error.",
-            _drawing(plots.people, fit, name),
+            partial(plots.people, fit, name),
         )
         for name in (names if many_people else ())
         if rows[name].notna().any()
@@ -81,12 +78,12 @@ def _estimates(fit: Fit) -> Section:
             Panel(
                 "Response times",
                 "The data over the fitted densities.",
-                _drawing(plots.fitted_densities, fit),
+                partial(plots.fitted_densities, fit),
             ),
             Panel(
                 "Quantiles",
                 "The data as marks, and the model as lines.",
-                _drawing(plots.quantile_probability, fit),
+                partial(plots.quantile_probability, fit),
             ),
         ]
     return Section(f"Estimates: {fit.model}", " ".join(said), tables, panels)
@@ -125,7 +122,7 @@ def _comparison(analysis: "Analysis") -> Iterator[Section]:
         )
         tables = [found.overview, *([found.gains] if len(found.gains) > 1 else [])]
         panel = Panel(
-            "Ranking", "How far each falls below the best.", _drawing(plots.ranking, found)
+            "Ranking", "How far each falls below the best.", partial(plots.ranking, found)
         )
         yield Section("Comparison", text, tables, [panel])
 
@@ -136,7 +133,7 @@ def _social(analysis: "Analysis") -> Iterator[Section]:
         panel = Panel(
             "Gains",
             "With the real groups, and with shuffled ones.",
-            _drawing(plots.social_gains, table),
+            partial(plots.social_gains, table),
         )
         panels = [panel] if table["gain"].notna().any() else []
         yield Section(f"Is it really social? {name}", text, [table.drop(columns="note")], panels)
@@ -148,7 +145,7 @@ def _kinds(analysis: "Analysis") -> Iterator[Section]:
         panel = Panel(
             found.parameter,
             "The population as one kind and as two.",
-            _drawing(plots.two_kinds, found),
+            partial(plots.two_kinds, found),
         )
         yield Section(
             f"Kinds of people: {found.model}", repr(found).partition("\n")[0] + ".", tables, [panel]
@@ -159,7 +156,7 @@ def _checks(analysis: "Analysis") -> Iterator[Section]:
     for name, check in analysis.checks.items():
         caption = "The data, over the band that holds 95% of the simulations."
         panels = [
-            Panel(measure, caption, _drawing(plots.predicted, check, measure))
+            Panel(measure, caption, partial(plots.predicted, check, measure))
             for measure in check.by_trial["measure"].unique()[:_MOST_PANELS]
         ]
         folded = name != analysis.best.model

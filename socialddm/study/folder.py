@@ -136,6 +136,27 @@ class Folder:
             )
 
 
+def save_findings(
+    path: Path,
+    about: Mapping[str, Any],
+    names: Iterable[str],
+    tables: Mapping[str, pd.DataFrame],
+    page: str,
+    overwrite: bool,
+) -> Path:
+    """Write a whole folder at once. `names` are of all the tables that such a folder may hold."""
+    with writing(path):
+        folder = Folder.create(path, about, names, overwrite)
+        for name, table in tables.items():
+            if name == "by_trial" and len(table) > MOST_CSV_ROWS:
+                folder.write(f"{name}.parquet", to_parquet(to_arrow(table)))
+            elif len(table):
+                folder.write_table(name, table)
+        folder.write(REPORT, page.encode())
+        folder.update(finished=True)
+    return path
+
+
 @contextmanager
 def writing(path: Path, remedy: str = "") -> Iterator[None]:
     """Turn a full disk, a missing permission and the like into a message."""

@@ -2,12 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import pandas as pd
 
 from socialddm.core.batch import Batch, Engine
-from socialddm.core.settings import Settings
+from socialddm.core.errors import InputError
+from socialddm.core.settings import Seeded
 from socialddm.plots.report import Panel
 
 if TYPE_CHECKING:
@@ -16,11 +17,10 @@ if TYPE_CHECKING:
 __all__ = ["Kind", "Panel"]
 
 
-class Kind(Settings):
+class Kind(Seeded):
     """One condition of a scenario: its keys, less `kind`, `description`, `sweep`, `conditions`.
 
-    It has a `seed`. A unit's draws depend on that and on the unit's number alone, so conditions
-    share random numbers, and any unit can be replayed.
+    Conditions share their seed, and so their random numbers.
     """
 
     unit: ClassVar[str]  # the column that numbers the units in every table: "group", "run", ...
@@ -49,6 +49,10 @@ class Kind(Settings):
     @abstractmethod
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         """Small tables from the summed tallies. `summary` is among them: a row for each cell."""
+
+    def mesa_model(self, unit: int) -> Any:
+        """The numbered unit as a Mesa model, before its first step."""
+        raise InputError("This kind of scenario has no Mesa model of a single unit to replay.")
 
     @classmethod
     @abstractmethod

@@ -10,12 +10,10 @@ import pandas as pd
 from socialddm import plots
 from socialddm.core.errors import listed
 from socialddm.plots.report import Panel, Section, cell, in_words, report
-from socialddm.study.record import leaves
+from socialddm.study.manifest import leaves
 from socialddm.study.sweep import shown
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from socialddm.study.result import Result
 
 
@@ -92,11 +90,7 @@ def _sweep_panels(result: "Result") -> Iterator[Panel]:
             rows = rows.groupby(keys[:2], sort=False, as_index=False)[[measure]].mean()
             caption = f"Averaged over {listed(keys[2:])}."
         title = in_words(f"{measure} by {listed(keys[:2])}")
-        yield Panel(title, caption, partial(_draw, rows, measure, keys[:2]))
-
-
-def _draw(rows: pd.DataFrame, measure: str, keys: list[str], ax: "Axes") -> None:
-    plots.sweep(rows, measure, *keys, ax=ax)
+        yield Panel(title, caption, partial(plots.sweep, rows, measure, *keys[:2]))
 
 
 def _headline(result: "Result") -> list[str]:

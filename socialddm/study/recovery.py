@@ -12,11 +12,11 @@ import pandas as pd
 
 from socialddm.bandit.ensemble import simulate
 from socialddm.bandit.measures import Measures
-from socialddm.core.errors import InputError, listed, unknown
+from socialddm.core.errors import InputError, listed, several, unknown
 from socialddm.core.workers import Workers, map_tasks
-from socialddm.likelihood.fitting import POOLINGS, Fit, fit_problem
+from socialddm.likelihood.fitting import POOLINGS, fit_problem
+from socialddm.likelihood.result import Fit
 from socialddm.likelihood.scoring.problem import Options, Problem
-from socialddm.likelihood.scoring.terms import several
 from socialddm.likelihood.shuffling.social import social_table, with_rivals
 from socialddm.rules.model import Model
 from socialddm.study.recovery_plan import Design, designs_of
@@ -194,10 +194,5 @@ def _beside_truth(fit: Fit, agents: pd.DataFrame) -> pd.DataFrame:
 
 
 def _score(fit: Fit) -> dict[str, Any]:
-    partial = fit.pooling == "partial"
-    return {
-        "fitted": fit.model,
-        "criterion": "iBIC" if partial else "BIC",
-        "score": fit.ibic if partial else fit.estimates["bic"].sum(),
-        "converged": fit.converged,
-    }
+    criterion, score = fit.criterion
+    return {"fitted": fit.model, "criterion": criterion, "score": score, "converged": fit.converged}

@@ -12,8 +12,8 @@ from scipy import stats
 
 from socialddm import plots
 from socialddm.plots.report import Panel, Section, report
-from socialddm.study.folder import REPORT, Folder, writing
-from socialddm.study.record import leaves, plain
+from socialddm.study.folder import Folder, save_findings, writing
+from socialddm.study.manifest import leaves, plain
 from socialddm.study.recovery_plan import Design
 from socialddm.study.sweep import shown
 
@@ -91,14 +91,8 @@ class Recovery:
             {"condition": design.condition, "settings": plain(design.settings, "", set())}
             for design in self.designs
         ]
-        saved = Folder.create(path, {"recovery": about}, TABLES, overwrite)
-        with writing(path):
-            for name in TABLES:
-                if len(table := getattr(self, name)):
-                    saved.write_table(name, table)
-            saved.write(REPORT, page.encode())
-            saved.update(finished=True)
-        return path
+        tables = {name: getattr(self, name) for name in TABLES}
+        return save_findings(path, {"recovery": about}, TABLES, tables, page, overwrite)
 
     def __repr__(self) -> str:
         tables = (

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from functools import cached_property, partial
 from html import escape
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.workers import map_tasks
 from socialddm.study import presenting, room, storage
 from socialddm.study.folder import REPORT, Folder, writing
-from socialddm.study.record import recalled
+from socialddm.study.manifest import recalled
 from socialddm.study.scenario import Condition
 from socialddm.study.tables import stacked, to_arrow, to_parquet
 from socialddm.study.tasks import Part, Small
@@ -58,6 +59,20 @@ class Result:
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
+
+    def replay(self, number: Any = 0, *, finish: bool = True) -> Any:
+        """One group or run, numbered as in the tables, as a Mesa model.
+
+        It is played to its end, unless you would rather step it yourself.
+        """
+        is_whole = isinstance(number, Real) and number % 1 == 0
+        for condition in self.conditions:
+            kind, first = condition.kind, condition.first_unit
+            if is_whole and 0 <= int(number) - first < kind.units:
+                model = kind.mesa_model(int(number) - first)
+                return model.finish() if finish else model
+        last = first + kind.units - 1
+        raise InputError(f"There is no {kind.unit} {number!r}. They run from 0 to {last}.")
 
     def report(self) -> str:
         """A self-contained page of the summary and the figures, as HTML."""

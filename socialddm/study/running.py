@@ -11,7 +11,7 @@ from socialddm.core.errors import InputError, listed, unknown
 from socialddm.core.workers import Workers, map_tasks, thread_count
 from socialddm.study import room
 from socialddm.study.folder import MANIFEST, REPORT, Folder, writing
-from socialddm.study.record import changes, record
+from socialddm.study.manifest import changes, described
 from socialddm.study.result import Result, create_folder, open_folder
 from socialddm.study.scenario import Scenario, Source, resolve
 from socialddm.study.storage import stored
@@ -55,7 +55,7 @@ def execute(
     if engine == "mesa" and workers is None:
         workers = 1  # Python threads would only take turns
     simulator = Simulator.of(scenario.conditions, engine)
-    about = record(scenario, engine)
+    about = described(scenario, engine)
     _check_tasks_fit(simulator, thread_count(workers))
     if out is None:
         return _in_memory(scenario, about, simulator, workers)

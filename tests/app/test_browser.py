@@ -73,7 +73,7 @@ def test_the_bandit_page_shows_the_model_that_its_controls_describe(open_tab):
             inverse_temperature=3.4, choice_bias=0.05, reward_bias=1,
         )  # fmt: skip
         model.run_model()
-        return f"Trial 150 of 150, mean reward so far {model.trial_table().reward.mean():.3f}"
+        return f"Trial 150 of 150, mean reward so far {model.trials.reward.mean():.3f}"
 
     assert ending("both") != ending("none")
     tab = open_tab("")
@@ -162,7 +162,7 @@ def test_a_whole_game_is_played_and_its_download_is_fitted(open_tab, tmp_path):
         click(tab, "Download the trials")
     file = tmp_path / download.value.suggested_filename
     download.value.save_as(file)
-    assert pd.read_csv(file).choice.tolist() == twin.trial_table().choice.tolist()
+    assert pd.read_csv(file).choice.tolist() == twin.trials.choice.tolist()
 
     options = ["--model", MODEL, "--where", YOURS, "--out", str(tmp_path / "fit")]
     with pytest.raises(SystemExit) as stopped:
@@ -188,7 +188,7 @@ def test_what_is_hidden_never_reaches_the_browser(open_tab, sight, feedback):
         click(tab, "A")
         twin.play("A")
     says(tab, "Trial 9 of 30")
-    table = twin.trial_table()
+    table = twin.trials
     last = table.query("trial == 8")[1:]
     choices = list(last.choice) if feedback == "choice" else ["?"] * 4
     rewards = [f"{r:.2f}" if feedback == "reward" else "?" for r in last.reward]

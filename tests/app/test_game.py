@@ -23,7 +23,7 @@ def played(arms, number=1, feedback="both", trials=None):
 @pytest.mark.parametrize("feedback", ["none", "choice", "reward", "both"])
 def test_the_student_sees_what_the_feedback_allows(feedback):
     game = played("ABBAB", feedback=feedback, trials=10)
-    last = game.trial_table().query("trial == 5")
+    last = game.trials.query("trial == 5")
     own, *others = game.seen()
     assert own == ("you", "B", last.reward.iloc[0])
     choices = last.choice[1:] if feedback in ("choice", "both") else [None] * 4
@@ -33,7 +33,7 @@ def test_the_student_sees_what_the_feedback_allows(feedback):
 
 def test_the_student_is_paid_by_the_curves_and_cannot_play_on():
     game = played("A" * 25 + "B", trials=25)
-    yours = game.trial_table().query(YOURS)
+    yours = game.trials.query(YOURS)
     assert "".join(yours.choice) == "A" * 25
     assert yours.reward.iloc[-1] == game.settings.game.rewards(np.ones(1))[0, 0]
     assert [seen.reward for seen in game.own] == yours.reward.tolist()
@@ -41,7 +41,7 @@ def test_the_student_is_paid_by_the_curves_and_cannot_play_on():
 
 def test_the_agents_respond_to_the_student_only_if_they_see_them():
     def agents(arm, feedback):
-        table = played(arm * 60, feedback=feedback).trial_table()
+        table = played(arm * 60, feedback=feedback).trials
         return table.query("participant != 'you'").choice.tolist()
 
     assert agents("A", "none") == agents("B", "none")
@@ -69,7 +69,7 @@ def test_any_way_of_playing_is_fitted(arms, feedback):
 def test_a_class_that_shares_a_number_is_fitted_from_one_folder(tmp_path):
     games = [played(arms * 10, number=7) for arms in ("AAB", "ABB", "BAB")]
     for game in games:
-        (tmp_path / f"{game.name}.csv").write_bytes(safe_csv(game.trial_table()))
+        (tmp_path / f"{game.name}.csv").write_bytes(safe_csv(game.trials))
     together = socialddm.fit(tmp_path, MODEL, pooling="none", where=YOURS).estimates
     alone = pd.DataFrame([game.estimates() for game in games])
     assert sorted(together.group) == sorted(game.name for game in games)

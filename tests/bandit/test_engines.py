@@ -58,7 +58,7 @@ def test_a_group_is_the_same_among_few_or_many_and_replays_in_mesa():
     pd.testing.assert_frame_equal(many[:10], socialddm.run(keys, groups=2).agents)
     model = GroupBandit(group=20_000, **keys)
     model.run_model()
-    earned = model.trial_table().groupby("participant").reward.mean()
+    earned = model.trials.groupby("participant").reward.mean()
     np.testing.assert_allclose(earned, many.query("group == 20_000").mean_reward)
 
 
@@ -97,7 +97,7 @@ def test_subclasses_can_change_choices_and_pay():
 
     model = Taxed(rng=1, **FLAT)
     model.run_model()
-    table = model.trial_table()
+    table = model.trials
     assert set(table.query("participant == 0").choice) == {"B"}
     assert table.reward.between(-10, -9).all()
     assert len(model.datacollector.get_model_vars_dataframe()) == 13

@@ -124,9 +124,9 @@ def test_figures_show_the_numbers(threshold_task, run, simulation):
     assert plots.narrowing(experiment, truth=0.4).lines[0].get_ydata()[-1] == mean
     assert sum(len(dots.get_offsets()) for dots in plots.designs(experiment).collections[1:]) == 7
     rmse = simulation.summary().loc["threshold", "rmse"]
-    assert [line.get_ydata()[-1] for line in plots.comparison(simulation).lines] == pytest.approx(
-        list(rmse)
-    )
+    assert [
+        line.get_ydata()[-1] for line in plots.design_errors(simulation).lines
+    ] == pytest.approx(list(rmse))
     for number in plt.get_fignums():
         plt.figure(number).canvas.draw()  # a user's dollar signs would fail here
     plt.close("all")

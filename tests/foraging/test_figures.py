@@ -62,7 +62,7 @@ def test_each_lesson_draws_its_theory(name, figure):
 
 @pytest.mark.parametrize("walls", ["reflecting", "periodic"])
 def test_a_drawn_path_has_the_true_length_and_stays_inside(walls):
-    model = RandomSearch(walls=walls, forager={"scale": 9}, steps=30).finish()
+    model = RandomSearch(seed=1, walls=walls, forager={"scale": 9}, steps=30).finish()
     pieces = np.array(plots.world(model).collections[0].get_segments())
     assert abs(pieces).max() < 10 + 1e-6
     drawn = np.linalg.norm(np.diff(pieces, axis=1), axis=2).sum()
@@ -70,14 +70,14 @@ def test_a_drawn_path_has_the_true_length_and_stays_inside(walls):
 
 
 def test_figures_of_steps():
-    model = RandomSearch(steps=200, forager="levy").finish()
+    model = RandomSearch(seed=1, steps=200, forager="levy").finish()
     assert (
         plots.step_lengths(model).lines[0].get_ydata().tolist() == model.paths.length[1:].tolist()
     )
-    assert sum(bar.get_height() for bar in plots.angles(model).patches) == 200
+    assert sum(bar.get_height() for bar in plots.headings(model).patches) == 200
     assert plots.length_histogram(model).get_xscale() == "log"
     with pytest.raises(InputError, match="no steps yet"):
-        plots.angles(RandomSearch())
+        plots.headings(RandomSearch())
     result = socialddm.run("random_search", runs=20)
     assert plots.reward_histogram(result).patches[0].get_data().values.sum() == pytest.approx(1)
     with pytest.raises(InputError, match="replay"):
@@ -91,7 +91,7 @@ def test_the_mean_plume_shows_through_the_dropout():
 
 
 def test_gif(tmp_path):
-    model = ScentFollowing(steps=20, targets=0)
+    model = ScentFollowing(seed=1, steps=20, targets=0)
     with Image.open(plots.gif(model, tmp_path / "run.gif", frames=3, zoom=True)) as film:
         assert film.n_frames == 3
     assert model.tick == 0

@@ -5,7 +5,7 @@ import pytest
 
 import socialddm
 from socialddm import InputError, plots
-from socialddm.foraging import RandomSearch, ScentFollowing, replay, theory
+from socialddm.foraging import RandomSearch, ScentFollowing, theory
 
 
 def small(name):
@@ -20,7 +20,7 @@ def small(name):
         (lambda: RandomSearch(**{"targets.count": 5}), 'targets={"count": 5}'),
         (lambda: ScentFollowing(sigma=5), 'forager={"sigma": 5} or scent={"sigma": 5}'),
         (lambda: ScentFollowing(wals="none"), "Did you mean 'walls'"),
-        (lambda: replay(RandomSearch()), "what `run` returns"),
+        (lambda: RandomSearch(rng="often"), "rng must be"),
         (lambda: theory.best_stay(5, -1), "travel_time 0 or more"),
         (lambda: theory.ideal_free([1, 2], 60, 0), "interference must be above 0"),
         (lambda: plots.evidence_variance(small("following_the_majority")), 'threshold="none"'),

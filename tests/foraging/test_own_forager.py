@@ -9,7 +9,7 @@ import pytest
 import socialddm
 from socialddm import InputError, foraging
 from socialddm.core.user_code import fingerprint
-from socialddm.foraging import Forager, RandomSearch, draw_heading, replay
+from socialddm.foraging import Forager, RandomSearch, draw_heading
 from socialddm.foraging.search.ensemble import _kernel
 
 STRIDE = 1
@@ -32,7 +32,7 @@ def test_one_function_runs_in_both_engines_and_is_not_cached_on_disk():
     fast, slow = (run(hopper, engine, sweep=sweep) for engine in ("ensemble", "mesa"))
     pd.testing.assert_frame_equal(fast.paths, slow.paths)
     assert fast.summary.distance.is_monotonic_increasing
-    assert replay(fast, 4).reward == fast.agents.reward[4]
+    assert fast.replay(4).reward == fast.agents.reward[4]
     assert _kernel(hopper, fingerprint(hopper)).stats.cache_path is None
 
 
@@ -48,7 +48,7 @@ def test_results_are_saved_without_the_code(tmp_path):
     loaded = socialddm.load(tmp_path / "out")
     pd.testing.assert_frame_equal(loaded.paths, result.paths)
     with pytest.raises(InputError, match="forager"):
-        replay(loaded)
+        loaded.replay()
 
 
 def one_number(me):

@@ -33,7 +33,7 @@ def test_normal_draws():
 
 
 def test_scent_is_the_sum_of_the_live_plumes():
-    model = ScentFollowing(scent=WIDE, steps=600).finish()
+    model = ScentFollowing(seed=1, scent=WIDE, steps=600).finish()
     live = model.targets.query("live")
     assert len(live) < 250
     across, up = (np.exp(-((CELLS[:, None] - live[axis].to_numpy()) ** 2) / 50) for axis in "xy")
@@ -42,7 +42,7 @@ def test_scent_is_the_sum_of_the_live_plumes():
 
 def test_a_tenth_of_cells_carry_scent_and_they_differ_by_run():
     one, two = (
-        ScentFollowing(scent={"sigma": 9}, run=n).scent_map(CELLS, CELLS) > 0 for n in (0, 1)
+        ScentFollowing(seed=1, scent={"sigma": 9}, run=n).scent_map(CELLS, CELLS) > 0 for n in (0, 1)
     )
     assert one.mean() == pytest.approx(0.1, abs=0.006)
     assert (one & two).mean() == pytest.approx(0.01, abs=0.002)

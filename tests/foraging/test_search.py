@@ -7,7 +7,7 @@ from scipy import stats
 
 import socialddm
 from socialddm import InputError
-from socialddm.foraging import RandomSearch, ScentFollowing, replay, theory
+from socialddm.foraging import RandomSearch, ScentFollowing, theory
 
 WALLS = ["none", "stopping", "absorbing", "reflecting", "periodic"]
 
@@ -125,7 +125,7 @@ def test_an_exponent_near_two_finds_sparse_clusters_most_cheaply():
 
 
 def test_absorbing_walls_end_the_run():
-    model = RandomSearch(walls="absorbing").finish()
+    model = RandomSearch(seed=1, walls="absorbing").finish()
     assert model.paths.iloc[-1][["x", "y"]].abs().max() == pytest.approx(10)
     assert model.scores.steps.item() == model.tick < 1000
 
@@ -133,7 +133,7 @@ def test_absorbing_walls_end_the_run():
 @pytest.mark.parametrize(("regrow", "meals"), [("never", 1), (0, 10), (1, 10), (4, 3)])
 def test_targets_regrow(regrow, meals):
     targets = {"positions": [[0, 0]], "regrow": regrow, "value": 2}
-    scores = RandomSearch(targets=targets, steps=10, detection_radius=50).finish().scores.iloc[0]
+    scores = RandomSearch(seed=1, targets=targets, steps=10, detection_radius=50).finish().scores.iloc[0]
     assert (scores.reward, scores.steps_per_target, scores.first_target) == (
         2 * meals,
         10 / meals,
@@ -143,7 +143,7 @@ def test_targets_regrow(regrow, meals):
 
 def test_layouts():
     def layout(number, **keys):
-        return RandomSearch(run=number, **keys).targets[["x", "y"]]
+        return RandomSearch(seed=1, run=number, **keys).targets[["x", "y"]]
 
     assert layout(3).equals(layout(3, forager="levy", steps=5))
     assert not layout(3).equals(layout(4))
@@ -172,7 +172,7 @@ def test_steps_far_longer_than_the_arena_stay_inside(walls):
 def test_without_joining_or_depletion_a_group_is_solo_foragers():
     keys = {"targets": {"clusters": 3, "regrow": 0}, "walls": "periodic", "start": "scattered"}
     group, solo = (run(**keys, foragers=n, steps=100, runs=1000).agents for n in (6, 1))
-    pd.testing.assert_frame_equal(group[group.forager == 0].reset_index(drop=True), solo)
+    pd.testing.assert_frame_equal(group[group.participant == 0].reset_index(drop=True), solo)
     assert_mean(group.groupby("run").reward.mean(), 100 * theory.blind_catch(100, (10, 10), 1))
 
 
@@ -184,10 +184,10 @@ def test_joiners_gain_from_clustered_food():
 def test_one_run_is_picked_out_of_a_sweep():
     result = socialddm.run("search_scale", steps=50)
     row = result.agents.iloc[1417]
-    scores = replay(result, row.run).scores.iloc[0]
+    scores = result.replay(row.run).scores.iloc[0]
     assert (scores.reward, scores.distance) == (row.reward, pytest.approx(row.distance))
     with pytest.raises(InputError, match="from 0 to 1999"):
-        replay(result, 2000)
+        result.replay(2000)
 
 
 @pytest.mark.parametrize(

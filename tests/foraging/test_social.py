@@ -8,7 +8,7 @@ from scipy.optimize import brentq
 
 import socialddm
 from socialddm import InputError
-from socialddm.foraging import replay, theory
+from socialddm.foraging import theory
 
 CONSTANT_DRIFT = {"kind": "leaving", "intake": 0, "drift": 1.5, "threshold": 2, "noise": 0.8}
 PASSAGE = stats.invgauss(0.8**2 / (2 * 1.5), scale=2**2 / 0.8**2)
@@ -102,7 +102,7 @@ def test_producers_settle_at_four_but_best_responders_at_five():
 def test_learners_reach_the_ideal_free_distribution():
     result = socialddm.run("where_to_feed", groups=20)
     assert result.patches.foragers.tolist() == pytest.approx([10, 20, 30], abs=1)
-    replayed = replay(result, 7).trial_table().reward.mean()
+    replayed = result.replay(7).trials.reward.mean()
     assert replayed == pytest.approx(result.agents.query("group == 7").mean_reward.mean())
 
 
@@ -132,7 +132,7 @@ def test_mesa_and_the_ensemble_agree(scenario):
 
 def test_a_replayed_group_shows_its_evidence():
     result = socialddm.run("following_the_majority", groups=10)
-    last = replay(result, 27).evidence.iloc[-1]
+    last = result.replay(27).evidence.iloc[-1]
     assert last.tolist() == result.agents.query("group == 27").evidence.tolist()
 
 

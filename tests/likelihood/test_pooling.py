@@ -124,11 +124,13 @@ def test_exceedance_where_every_person_is_certain():
 
 def test_two_kinds_are_found_and_refitted(study):
     rate = np.repeat([0.1, 0.7], 40)
-    found = socialddm.kinds(fitted(play(np.random.default_rng(0), rate, [6] * 80, 150)), NAMES[0])
+    found = socialddm.two_kinds(
+        fitted(play(np.random.default_rng(0), rate, [6] * 80, 150)), NAMES[0]
+    )
     assert found.two and ((found.people.kind == "high") == (rate > 0.5)).mean() > 0.9
     assert found.fit.population.estimate[::2].to_numpy() == pytest.approx([0.1, 0.7], abs=0.05)
     assert plots.two_kinds(found).lines
-    assert not socialddm.kinds(study[2], NAMES[0]).two
+    assert not socialddm.two_kinds(study[2], NAMES[0]).two
 
 
 @pytest.mark.slow
@@ -139,7 +141,7 @@ def test_intervals_cover_and_one_kind_stays_one():
         rows, truth, spreads = fit.population, [expit(-1), np.exp(1.3)], [1, 0.5]
         covered += [*((rows.low < truth) & (rows.high > truth))]
         covered += [*((rows.spread_low < spreads) & (rows.spread_high > spreads))]
-        split.append(socialddm.kinds(fit, NAMES[0]).two)
+        split.append(socialddm.two_kinds(fit, NAMES[0]).two)
     print(np.mean(covered), np.mean(split))
     assert np.mean(covered) > 0.9 and np.mean(split) <= 0.1
 

@@ -21,7 +21,7 @@ def simulate(settings: CoupledSettings, groups: range, engine: Engine) -> Batch:
         if engine == "mesa":
             records[row] = CoupledGroup(settings, group=group).finish().records()
             continue
-        key = settings.group_key(group)
+        key = settings.unit_key(group)
         if row == 0 or network.varies:
             seen, seeing = network.sightlines(key).T.copy()
             starts = np.searchsorted(seeing, seats)

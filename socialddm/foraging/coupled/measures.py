@@ -52,4 +52,4 @@ def tallies(settings: CoupledSettings, agents: pd.DataFrame) -> dict[str, pd.Dat
         )
         scores |= {"time": times.mean(axis=1), "accuracy": correct.mean(axis=1)}
         more = {"orders": tally(pd.DataFrame(in_order)), "evidence": tally(by_seat("evidence"))}
-    return {"scores": tally(pd.DataFrame(scores)), **more}
+    return {"measures": tally(pd.DataFrame(scores)), **more}

@@ -52,7 +52,7 @@ class CoupledGroup(ForagingModel):
     ) -> None:
         super().__init__(settings, keys, group)
         network, self.terms = self.settings.network, self.settings.terms
-        self.key = self.settings.group_key(self.number)
+        self.key = self.settings.unit_key(self.number)
         self.grid = network_space(network.graph(self.key), self.random)
         self.foragers = [Accumulator(self, *place) for place in enumerate(network.participants)]
         for seen, seeing in network.sightlines(self.key).tolist():

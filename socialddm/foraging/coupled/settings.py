@@ -9,9 +9,8 @@ import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from socialddm.bandit.networks import Network
-from socialddm.core.draws import Key, derive, root
 from socialddm.core.errors import InputError
-from socialddm.core.settings import Settings
+from socialddm.core.settings import Seeded
 from socialddm.foraging.coupled.rules import Terms
 
 MOST_STEPS = 10_000_000
@@ -20,10 +19,9 @@ Positive = Annotated[float, Field(ge=1e-9, le=1e9)]
 Size = Annotated[float, Field(ge=0, le=1e9)]
 
 
-class CoupledSettings(Settings):
+class CoupledSettings(Seeded):
     """What both lessons share."""
 
-    seed: int = Field(1, ge=0, lt=2**64)
     network: Network = Network()
     drift: float = Field(1.0, ge=-1e9, le=1e9)
     noise: Size = 1.0
@@ -47,10 +45,6 @@ class CoupledSettings(Settings):
         return math.ceil(
             200 * max(1, self.duration * max([self.coupling * most_seen / 4, *self._rates]))
         )
-
-    def group_key(self, group: int) -> Key:
-        """The key of a group's draws."""
-        return derive(root(self.seed), group)
 
     def _passage_rates(self, threshold: float) -> list[float]:
         return [abs(self.drift) / threshold, (self.noise / threshold) ** 2]

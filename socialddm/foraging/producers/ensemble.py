@@ -15,7 +15,7 @@ def simulate(settings: ProducerSettings, groups: range, engine: Engine) -> Batch
     agents = pd.DataFrame(
         {
             "group": np.repeat(groups, settings.foragers),
-            "forager": np.tile(np.arange(settings.foragers), len(groups)),
+            "participant": np.tile(np.arange(settings.foragers), len(groups)),
             "producing": roles[..., -1].ravel() == 1,
             "payoff": payoffs.mean(2).ravel(),
         }
@@ -28,7 +28,7 @@ def simulate(settings: ProducerSettings, groups: range, engine: Engine) -> Batch
         name: np.bincount(producers.ravel(), sums.ravel(), settings.foragers + 1)
         for name, sums in earned.items()
     }
-    tallies = {"scores": tally(scores), "rounds": tally(pd.DataFrame(producers))}
+    tallies = {"measures": tally(scores), "rounds": tally(pd.DataFrame(producers))}
     return Batch({"agents": agents.copy}, tallies | {"payoffs": pd.DataFrame(by_count)})
 
 
@@ -40,7 +40,7 @@ def _in_mesa(settings: ProducerSettings, groups: range) -> np.ndarray:
 
 def _as_arrays(settings: ProducerSettings, groups: range) -> np.ndarray:
     """Roles and payoffs, each by group, forager and round."""
-    keys, seats = settings.group_key(np.asarray(groups)[:, None]), np.arange(settings.foragers)
+    keys, seats = settings.unit_key(np.asarray(groups)[:, None]), np.arange(settings.foragers)
     history = np.empty((2, len(groups), settings.foragers, settings.rounds))
     producing = settings.starts_producing(keys, seats)
     for turn in range(settings.rounds):

@@ -45,7 +45,7 @@ class ProducerScrounger(ForagingModel):
         self, settings: ProducerSettings | None = None, /, *, group: int = 0, **keys: Any
     ) -> None:
         super().__init__(settings, keys, group)
-        self.key = self.settings.group_key(self.number)
+        self.key = self.settings.unit_key(self.number)
         self.foragers = [Player(self, seat) for seat in range(self.settings.foragers)]
         self.datacollector = mesa.DataCollector({"producers": "producers"})
         self.datacollector.collect(self)

@@ -4,26 +4,21 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from socialddm.core.draws import Key, derive, named, root, uniform
+from socialddm.core.draws import Key, derive, named, uniform
 from socialddm.core.errors import InputError
-from socialddm.core.settings import Settings
+from socialddm.core.settings import Seeded
 from socialddm.foraging.theory import role_payoffs
 
 
-class ProducerSettings(Settings):
+class ProducerSettings(Seeded):
     """Producers find patches and keep a share. They split the rest with all the scroungers."""
 
-    seed: int = Field(1, ge=0, lt=2**64)
     rounds: int = Field(100, ge=1, le=10_000)
     foragers: int = Field(10, ge=2, le=1000)
     items: float = Field(10.0, gt=0, le=1e9)  # in a patch
     finders_share: float = Field(3.0, ge=0)  # how many of them the finder keeps
     find_rate: float = Field(0.5, gt=0, le=1)  # a producer's chance of a patch in a round
     revision: Literal["compare", "best_response"] = "compare"
-
-    def group_key(self, group: Any) -> Key:
-        """The key of a group's draws."""
-        return derive(root(self.seed), group)
 
     def starts_producing(self, key: Key, seat: Any) -> Any:
         """Groups start with any number of producers, from none to all, with equal chances."""

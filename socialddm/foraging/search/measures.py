@@ -18,7 +18,7 @@ def score_table(settings: SearchSettings, runs: range, records: np.ndarray) -> p
     return pd.DataFrame(
         {
             "run": np.repeat(runs, settings.foragers),
-            "forager": seat,
+            "participant": seat,
             "joiner": seat >= settings.foragers - settings.joiners,
             "steps": records["age"],
             "found": found,
@@ -37,7 +37,9 @@ def path_table(settings: SearchSettings, runs: range, tracks: np.ndarray) -> pd.
     run, seat, step = taken = np.nonzero(~np.isnan(tracks[..., 0]))
     columns = dict(zip(TRACK, tracks[taken].T, strict=True))
     columns["reward"] = columns.pop("found") * settings.targets.value
-    return pd.DataFrame({"run": np.asarray(runs)[run], "forager": seat, "step": step, **columns})
+    return pd.DataFrame(
+        {"run": np.asarray(runs)[run], "participant": seat, "step": step, **columns}
+    )
 
 
 def tallies(settings: SearchSettings, scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -48,4 +50,4 @@ def tallies(settings: SearchSettings, scores: pd.DataFrame) -> dict[str, pd.Data
         measures["joiner_reward"] = scores["reward"].where(scores["joiner"])
         measures = measures.groupby(scores["run"]).mean()
     rewards = scores["reward"].value_counts(sort=False).sort_index().to_frame("foragers")
-    return {"scores": tally(measures), "rewards": rewards}
+    return {"measures": tally(measures), "rewards": rewards}

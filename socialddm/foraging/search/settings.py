@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from socialddm.core.errors import InputError, listed, unknown
-from socialddm.core.settings import Settings
+from socialddm.core.settings import Seeded, Settings
 from socialddm.foraging.search.foragers import BUILT_IN, LONGEST, Share, Size
 from socialddm.foraging.search.strategy import Strategy
 
@@ -55,13 +55,12 @@ class Scent(Settings):
     noise: Size = 1.0
 
 
-class SearchSettings(Settings):
+class SearchSettings(Seeded):
     """Random search in an arena."""
 
     default_forager: ClassVar[str] = "gamma"
     default_count: ClassVar[int] = 100
 
-    seed: int = Field(1, ge=0, lt=2**64)
     steps: int = Field(1000, ge=1, le=100_000_000)
     boundary: tuple[Extent, Extent] = (10.0, 10.0)
     walls: Walls = "stopping"

@@ -91,7 +91,7 @@ def _parameters(rule: Rule) -> type[Settings]:
         )
     fields: dict[str, Any] = {
         one.name: (
-            one.annotation if is_ours(rule) else int | float,
+            one.annotation if is_ours(rule) else bool | int | float,
             ... if one.default is one.empty else one.default,
         )
         for one in arguments[1:]

@@ -20,7 +20,7 @@ from socialddm.likelihood.comparison.validation import (
     held_out,
     persons_of,
 )
-from socialddm.likelihood.fitting import Fit
+from socialddm.likelihood.result import Fit
 
 
 @dataclass(frozen=True, repr=False)
@@ -143,7 +143,7 @@ def _scores(fit: Fit) -> dict[str, Any]:
         "k": k,
         "log_likelihood": height,
         "aic": 2 * k - 2 * height,
-        "bic": fit.ibic if fit.pooled else rows["bic"].sum(),
+        "bic": fit.criterion[1],
         "ibic": fit.ibic if fit.pooled else np.nan,
     }
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialddm.core.errors import InputError, unknown
+from socialddm.core.errors import InputError, several, unknown
 from socialddm.core.workers import Workers
-from socialddm.likelihood.fitting import Fit, default_pooling, fit_problem
+from socialddm.likelihood.fitting import default_pooling, fit_problem
 from socialddm.likelihood.reading import read_trials
+from socialddm.likelihood.result import Fit
 from socialddm.likelihood.scoring.problem import Options, Problem
-from socialddm.likelihood.scoring.terms import parse, several
+from socialddm.likelihood.scoring.terms import parse
 
 
 def fit_each(

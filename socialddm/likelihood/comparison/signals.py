@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from socialddm.core.errors import InputError
+from socialddm.core.errors import InputError, several
 from socialddm.core.workers import Workers
 from socialddm.likelihood.maximising.maxima import find_maxima
 from socialddm.likelihood.scoring.covariates import lagged
@@ -17,7 +17,7 @@ from socialddm.likelihood.scoring.terms import column_named
 from socialddm.likelihood.shuffling.social import with_rivals
 
 if TYPE_CHECKING:
-    from socialddm.likelihood.fitting import Fit
+    from socialddm.likelihood.result import Fit
 
 _SIGNAL = "previous_standardised_signal"
 _NUDGE = 1e-4  # of a coefficient's knee or value, for finite differences
@@ -49,7 +49,7 @@ def signal_test(
         social = [name for part in problem.model.social_parts for name in [*part.parameters][:1]]
         on = ["stickiness", *social]
     rows = []
-    for name in [on] if isinstance(on, str) else on:
+    for name in several(on):
         model, slope = f"{with_rivals(problem.name)}+{name}~{_SIGNAL}", f"{name}_per_{_SIGNAL}"
         options = problem.options
         without = Problem(trials, model, replace(options, fixed={**options.fixed, slope: 0}))

@@ -6,12 +6,12 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from socialddm.core.workers import Workers
-from socialddm.likelihood.fitting import Fit
 from socialddm.likelihood.maximising.maxima import find_maxima
 from socialddm.likelihood.pooling.crowd import Crowd
 from socialddm.likelihood.pooling.hierarchy import settle
 from socialddm.likelihood.pooling.population import Pooled, cells_of
 from socialddm.likelihood.pooling.posteriors import moments
+from socialddm.likelihood.result import Fit
 from socialddm.likelihood.scoring.problem import Problem, Units
 
 

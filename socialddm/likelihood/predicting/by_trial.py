@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from socialddm.likelihood.scoring.circles import owners_of
 from socialddm.likelihood.scoring.coding import Coded
 from socialddm.likelihood.scoring.sights import (
     has_outside_displays,
@@ -14,11 +15,10 @@ from socialddm.likelihood.scoring.sights import (
     sources_of,
 )
 from socialddm.likelihood.scoring.tracing import Trace
-from socialddm.likelihood.shuffling.circles import owners_of, runs_of
 from socialddm.rules.state import MISSED
 
 if TYPE_CHECKING:
-    from socialddm.likelihood.fitting import Fit
+    from socialddm.likelihood.result import Fit
 
 _PLACES = ("group", "participant", "block", "trial", "choice", "reward")
 
@@ -36,7 +36,7 @@ def trial_table(fit: "Fit") -> pd.DataFrame:
     columns["choice_probability"] = _of_choice(trace.probabilities, choice)
     columns["log_likelihood"] = trace.log_likelihoods
     columns |= _standing(coded)
-    rows = np.flatnonzero(~coded.absent)[np.argsort(coded.source[~coded.absent])]
+    rows = coded.as_given
     places = problem.trials[[name for name in _PLACES if name in problem.trials]]
     return places.assign(**{name: values[rows] for name, values in columns.items()})
 
@@ -44,7 +44,7 @@ def trial_table(fit: "Fit") -> pd.DataFrame:
 def _trace(fit: "Fit") -> Trace:
     """A fit's runs stop at their last scored row. These go on to the end of the block."""
     coded, surface = fit.problem.coded, fit.units.surface
-    run, starts = runs_of(coded), surface.data.runs[:, 0]
+    run, starts = coded.run, surface.data.runs[:, 0]
     runs = np.column_stack([starts, np.cumsum(np.bincount(run))[run[starts]]])
     whole = replace(surface, data=surface.data._replace(runs=runs))
     return whole.trace(fit.coefficients, owners_of(coded, surface.data.scored_in))

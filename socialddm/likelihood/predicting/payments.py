@@ -8,15 +8,10 @@ import pandas as pd
 from socialddm.bandit.curves import CURVES
 from socialddm.bandit.games import EXACT, Game, as_game
 from socialddm.core.errors import InputError, listed
-from socialddm.likelihood.scoring.coding import Coded
-from socialddm.likelihood.shuffling.circles import (
-    WINDOW,
-    allocations_of,
-    circles_of,
-    conditions_of,
-    follows_allocation,
-    joined,
-)
+from socialddm.likelihood.reading.labels import codes_of
+from socialddm.likelihood.scoring.circles import allocations_of, circles_of, conditions_of
+from socialddm.likelihood.scoring.coding import WINDOW, Coded
+from socialddm.likelihood.shuffling.schedules import follows_allocation
 
 DRAWN, BY_ALLOCATION, BY_CROWD = range(3)
 _NEAREST = 10  # payments, from which one is drawn
@@ -114,7 +109,7 @@ def _from_game(coded: Coded, rows: np.ndarray, game: Game) -> _Source:
     labels = list(map(str, coded.arms))
     order = [*map(game.arms.index, labels)] if set(labels) == set(game.arms) else range(len(labels))
     step = (coded.trial - pd.Series(coded.trial).groupby(circles_of(coded)).transform("min"))[rows]
-    crowd = np.bincount(joined(coded.block, coded.group, coded.trial)).max()
+    crowd = np.bincount(codes_of(coded.block, coded.group, coded.trial)).max()
     table = game.table(np.zeros(1, np.uint64), step.max() + 1, crowd)[0][:, order]
     if game.column == "allocation" and order[0]:  # the window counts the table's first arm
         table = table[..., ::-1]

@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from socialddm.core.errors import InputError
+from socialddm.core.errors import InputError, several
 from socialddm.core.lanes import LANES
 from socialddm.core.workers import Workers, map_tasks
 from socialddm.likelihood.predicting.replay import Replay, Tape
+from socialddm.likelihood.reading.labels import codes_of
+from socialddm.likelihood.scoring.circles import circles_of, conditions_of
 from socialddm.likelihood.scoring.problem import Problem
 from socialddm.likelihood.scoring.terms import column_named
-from socialddm.likelihood.shuffling.circles import circles_of, conditions_of, joined
 from socialddm.rules.state import MISSED
 
 if TYPE_CHECKING:
-    from socialddm.likelihood.fitting import Fit
+    from socialddm.likelihood.result import Fit
 
 _CONDITIONS = ("game", "feedback", "condition", "stimulus")
 _MOST_CONDITIONS = 32  # by default
@@ -72,7 +73,7 @@ def simulate_fit(fit: "Fit", *, game: Any = None, seed: int = 1) -> pd.DataFrame
     """One simulation of the study, as a trial table with the same rows and design."""
     problem, coded = fit.problem, fit.problem.coded
     replay, trials = Replay(fit, game, seed), fit.problem.trials
-    rows = np.flatnonzero(~coded.absent)[np.argsort(coded.source[~coded.absent])]
+    rows = coded.as_given
     choices, rewards, times, _ = (array[rows, 0] for array in replay(0))
     stale = ["rt", "allocation", "correct", "accuracy"]
     if not len(replay.sources.stated.sources) and not replay.sources.counts.any():
@@ -95,7 +96,7 @@ class _Measures:
         coded = problem.coded
         self.arms, self.rows = problem.arms, np.flatnonzero(problem.scored)
         self.follows = coded.follows[self.rows, None]
-        self.cell = joined(conditions_of(coded, *by)[self.rows])
+        self.cell = codes_of(conditions_of(coded, *by)[self.rows])
         firsts = self.rows[np.unique(self.cell, return_index=True)[1]]
         self.labels = problem.trials[by].iloc[coded.source[firsts]].reset_index(drop=True)
         start = pd.Series(coded.trial).groupby(circles_of(coded)).transform("min").to_numpy()
@@ -134,7 +135,7 @@ class _Measures:
 def _conditions(fit: "Fit", by: str | Sequence[str] | None) -> list[Any]:
     problem, trials = fit.problem, fit.problem.trials
     if by is not None:
-        return [column_named(trials, name) for name in ([by] if isinstance(by, str) else by)]
+        return [column_named(trials, name) for name in several(by)]
     split = [name for name in fit.units.labels if name not in (*problem.people, "group")]
     chosen: list[Any] = []
     for name in dict.fromkeys([*split, *_CONDITIONS]):

@@ -19,6 +19,8 @@ from socialddm.core.draws import derive, integer, root
 from socialddm.core.lanes import LANES, lane_of
 from socialddm.core.user_code import explaining_compile_errors
 from socialddm.likelihood.predicting.payments import BY_ALLOCATION, BY_CROWD, Payments, payments_of
+from socialddm.likelihood.reading.labels import codes_of
+from socialddm.likelihood.scoring.circles import circles_of, owners_of
 from socialddm.likelihood.scoring.kernel import Data
 from socialddm.likelihood.scoring.sights import (
     Sources,
@@ -28,14 +30,13 @@ from socialddm.likelihood.scoring.sights import (
     sources_of,
 )
 from socialddm.likelihood.scoring.wiring import Wiring, set_parameters
-from socialddm.likelihood.shuffling.circles import circles_of, joined, owners_of, runs_of
 from socialddm.rules.model import Model
 from socialddm.rules.sight import Needs, sight
 from socialddm.rules.state import MISSED, agent_record, fresh_blocks
 from socialddm.rules.trial import PAYMENT, draw_key, stages, take_reward
 
 if TYPE_CHECKING:
-    from socialddm.likelihood.fitting import Fit
+    from socialddm.likelihood.result import Fit
 
 _forget, _see, _take_in, _ = sight(Needs())
 
@@ -73,11 +74,11 @@ class Replay:
         if (owners < 0).any():
             self.notes.append("People or blocks that were not fitted repeat their own choices.")
         order = np.lexsort((coded.group, coded.trial, circle))
-        meeting = joined(circle, coded.trial, coded.group)[order]
+        meeting = codes_of(circle, coded.trial, coded.group)[order]
         meetings = np.flatnonzero(np.diff(meeting, prepend=-1, append=-1))
         seats = pd.Series(circle[coded.first]).groupby(circle[coded.first]).cumcount().to_numpy()
         self.plan = Plan(
-            order, meetings, seats[runs_of(coded)], coded.first, coded.follows, owners,
+            order, meetings, seats[coded.run], coded.first, coded.follows, owners,
             np.ascontiguousarray(fit.coefficients, float),
         )  # fmt: skip
 

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.integrate import cumulative_trapezoid
 
 from socialddm.core.cells import key
-from socialddm.core.errors import InputError, listed, unknown
-from socialddm.likelihood.fitting import Fit
+from socialddm.core.errors import InputError, listed, several, unknown
+from socialddm.likelihood.result import Fit
 from socialddm.likelihood.scoring.terms import column_named, parse
 from socialddm.likelihood.scoring.tracing import Trace
 from socialddm.rules.state import MISSED
@@ -78,7 +78,7 @@ def _grid(rts: np.ndarray) -> np.ndarray:
 def _cells(fit: Fit, by: str | Sequence[str] | None, shown: np.ndarray) -> tuple[Any, list[str]]:
     """Each shown row's condition, and the conditions' labels."""
     trials, source = fit.problem.trials, fit.problem.coded.source[shown]
-    names = _usual_columns(fit) if by is None else [by] if isinstance(by, str) else by
+    names = _usual_columns(fit) if by is None else several(by)
     columns = {
         name: _binned(trials[name].iloc[source].reset_index(drop=True))
         for name in (column_named(trials, name) for name in names)

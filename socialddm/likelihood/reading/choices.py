@@ -16,8 +16,7 @@ from socialddm.likelihood.reading.missed import (
     check_none_is_unpaid,
     without_codes,
 )
-
-MOST_ARMS = 32
+from socialddm.rules.state import MOST_ARMS
 
 
 def read_choices(draft: Draft, arms: Sequence[Any] | None, codes: set[str]) -> None:

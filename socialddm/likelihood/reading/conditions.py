@@ -8,8 +8,9 @@ from socialddm.core.errors import InputError, listed
 from socialddm.likelihood.reading.draft import Draft
 from socialddm.likelihood.reading.labels import as_labels, labelled, recoded
 from socialddm.likelihood.reading.roles import ACCURACIES, STIMULI, free_columns
+from socialddm.rules import sight
 
-FEEDBACK = pd.Index(["none", "choice", "reward", "both"])
+FEEDBACK = pd.Index(list(sight.FEEDBACK))
 
 
 def sort_out_feedback(draft: Draft) -> None:

@@ -92,8 +92,3 @@ class Draft:
 def spelt(value: object) -> str:
     """A value as a person would write it: 3.0 is 3."""
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    """'1 arm', '2 arms'."""
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

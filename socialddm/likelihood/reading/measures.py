@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from socialddm.core.cells import NUMBER, key, plain_name
-from socialddm.core.errors import unknown
-from socialddm.likelihood.reading.draft import Draft, counted, spelt
+from socialddm.core.errors import counted, unknown
+from socialddm.likelihood.reading.draft import Draft, spelt
 from socialddm.likelihood.reading.labels import codes_of
 from socialddm.likelihood.reading.missed import FACE_VALUE, NINES, TOO_LATE
 

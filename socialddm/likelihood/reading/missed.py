@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from socialddm.core.cells import NO_VALUE, TEXT, numbers_in
-from socialddm.core.errors import listed
-from socialddm.likelihood.reading.draft import Draft, counted
+from socialddm.core.errors import counted, listed
+from socialddm.likelihood.reading.draft import Draft
 
 TOO_LATE = {
     *("miss", "missed", "timeout", "time out", "timed out", "too slow", "too late", "omission"),

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from socialddm.core.cells import NO_VALUE, key, tidy
-from socialddm.core.errors import InputError, listed
+from socialddm.core.errors import InputError, counted, listed
 from socialddm.core.graphs import read_network
-from socialddm.likelihood.reading.draft import Draft, counted
+from socialddm.likelihood.reading.draft import Draft
 from socialddm.likelihood.reading.labels import codes_of
 from socialddm.rules.sight import EVERYONE
 

@@ -57,8 +57,8 @@ def stated_columns(columns: Columns | None) -> dict[str, list[str]]:
             role = role.lower().replace("neighbors", "neighbours")
             if role not in ROLES:
                 raise unknown("role", key, ROLES)
-        several = list(names) if isinstance(names, list | tuple) else [names]
-        stated[role] = [str(name) for name in several if name is not None]
+        listed_names = list(names) if isinstance(names, list | tuple) else [names]
+        stated[role] = [str(name) for name in listed_names if name is not None]
     return stated
 
 

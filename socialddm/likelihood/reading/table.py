@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from socialddm.core.cells import TEXT, key, plain_name, typed
-from socialddm.core.errors import listed
+from socialddm.core.errors import counted, listed
 from socialddm.likelihood.reading import conditions, measures, people, shown
 from socialddm.likelihood.reading.choices import read_choices
-from socialddm.likelihood.reading.draft import Draft, counted
+from socialddm.likelihood.reading.draft import Draft
 from socialddm.likelihood.reading.labels import combined
 from socialddm.likelihood.reading.neighbours import read_neighbours
 from socialddm.likelihood.reading.roles import Columns, assign_roles, expected_names, stated_columns

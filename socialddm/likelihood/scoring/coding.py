@@ -1,7 +1,7 @@
 """The trial table as the compiled likelihood reads it: a record for each row, in playing order."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from socialddm.likelihood.reading.labels import codes_of
 from socialddm.rules.model import Model
 from socialddm.rules.state import EQUAL_WITHIN, MISSED
 
-_WINDOW = 20  # for allocations, where the table does not give them
+WINDOW = 20  # for allocations, where the table does not give them
 
 
 @cache
@@ -48,6 +48,16 @@ class Coded:
     def column(self, name: Any) -> np.ndarray:
         """A numerical column of the table, in the rows' order."""
         return self.trials[name].to_numpy(float, na_value=np.nan)[self.source]
+
+    @cached_property
+    def run(self) -> np.ndarray:
+        """Each row's run: one person's block."""
+        return np.cumsum(self.first) - 1
+
+    @property
+    def as_given(self) -> np.ndarray:
+        """The rows that the table has, in its order."""
+        return np.flatnonzero(~self.absent)[np.argsort(self.source[~self.absent])]
 
     @property
     def follows(self) -> np.ndarray:
@@ -124,7 +134,7 @@ def _with_gaps(places: pd.DataFrame) -> pd.DataFrame:
 
 def _allocations_before(coded: Coded) -> np.ndarray:
     """As each trial starts. A block starts from a window that is evenly shared."""
-    even, run = 1 / len(coded.arms), np.cumsum(coded.first)
+    even, run = 1 / len(coded.arms), coded.run
     answered = coded.rows["choice"] != MISSED
     after = np.full(len(run), np.nan)
     if "allocation" in coded.trials:
@@ -133,6 +143,6 @@ def _allocations_before(coded: Coded) -> np.ndarray:
         excess = (
             pd.Series((coded.rows["choice"][answered] == 0) - even).groupby(run[answered]).cumsum()
         )
-        dropped = excess.groupby(run[answered]).shift(_WINDOW, fill_value=0)
-        after[answered] = even + (excess - dropped) / _WINDOW
+        dropped = excess.groupby(run[answered]).shift(WINDOW, fill_value=0)
+        after[answered] = even + (excess - dropped) / WINDOW
     return pd.Series(after).groupby(run).ffill().groupby(run).shift().fillna(even).to_numpy()

@@ -93,7 +93,7 @@ class Problem:
             scored_in[scored], labels = cells.ngroup(), cells.size().index.to_frame(index=False)
         starts = np.flatnonzero(coded.first)
         at = np.flatnonzero(scored)
-        pairs = scored_in[at] * len(starts) + np.cumsum(coded.first)[at] - 1
+        pairs = scored_in[at] * len(starts) + coded.run[at]
         ends = pd.Series(at + 1).groupby(pairs).max()  # a run can stop at its last scored row
         unit, run = np.divmod(ends.index.to_numpy(), len(starts))
         runs = np.column_stack([starts[run], ends.to_numpy()])

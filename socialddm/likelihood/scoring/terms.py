@@ -57,11 +57,6 @@ def parse(name: str | Model) -> tuple[Model, list[Effect]]:
     return Model("+".join(parts)), list(dict.fromkeys(effects))
 
 
-def several(names: str | Sequence[str] | None) -> list[str]:
-    """One name, or any number of them, as a list."""
-    return [names] if isinstance(names, str) else list(names or ())
-
-
 def column_named(trials: pd.DataFrame, name: Any) -> Any:
     """The table's column of that name, in any letter case."""
     alike = [column for column in trials if plain_name(column) == plain_name(name)]

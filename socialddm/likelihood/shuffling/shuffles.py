@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 from socialddm.core.errors import listed
+from socialddm.likelihood.reading.labels import codes_of
+from socialddm.likelihood.scoring.circles import circles_of
 from socialddm.likelihood.scoring.coding import Coded
 from socialddm.likelihood.scoring.sights import (
     Sources,
@@ -20,13 +22,7 @@ from socialddm.likelihood.scoring.sights import (
     only,
     sources_of,
 )
-from socialddm.likelihood.shuffling.circles import (
-    circles_of,
-    has_own_schedules,
-    joined,
-    runs_of,
-    shares_luck,
-)
+from socialddm.likelihood.shuffling.schedules import has_own_schedules, shares_luck
 from socialddm.likelihood.shuffling.strata import strata_of
 from socialddm.rules.state import MISSED
 
@@ -40,7 +36,7 @@ class Shuffler:
         self.own_view = neighbours_view(coded)
         # Displays that the group's rows do not explain cannot be rebuilt, only handed around.
         self.swaps_displays = has_outside_displays(coded)
-        self.run, circle = runs_of(coded), circles_of(coded)
+        self.run, circle = coded.run, circles_of(coded)
         together = self.run if self.swaps_displays else circle
 
         numbers, rank = np.unique(coded.trial, return_inverse=True)
@@ -53,8 +49,8 @@ class Shuffler:
         self.run_in_slot = np.zeros((len(strata.of_person), strata.slot.max() + 1), np.int64)
         self.run_in_slot[self.person, strata.slot] = np.arange(len(self.person))
 
-        peers = joined(strata.of_person[coded.person], strata.slot[self.run])
-        at_once = joined(peers, self.step)
+        peers = codes_of(strata.of_person[coded.person], strata.slot[self.run])
+        at_once = codes_of(peers, self.step)
         self.swaps_trials = has_own_schedules(coded, together, at_once, self.swaps_displays)
         self.is_hopeless = shares_luck(coded, at_once)
         # Rows that have company in every shuffle.

@@ -14,17 +14,17 @@ import numpy as np
 import pandas as pd
 from scipy.stats import qmc
 
-from socialddm.core.errors import InputError, listed
+from socialddm.core.errors import InputError, listed, several
 from socialddm.core.workers import Workers, map_tasks
 from socialddm.likelihood.maximising.search import Effort, climb, maximise
 from socialddm.likelihood.scoring.problem import Problem
-from socialddm.likelihood.scoring.terms import column_named, parse, several
+from socialddm.likelihood.scoring.terms import column_named, parse
 from socialddm.likelihood.shuffling.shuffles import Shuffler
 from socialddm.rules.part import PARTS, Part
 from socialddm.rules.sight import Needs
 
 if TYPE_CHECKING:
-    from socialddm.likelihood.fitting import Fit
+    from socialddm.likelihood.result import Fit
 
 RIVALS = ("arm_bias", "stickiness")
 COLUMNS = ["part", "gain", "gain_shuffled", "p", "shuffles", "note"]

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from socialddm.likelihood.reading.labels import codes_of
+from socialddm.likelihood.scoring.circles import conditions_of
 from socialddm.likelihood.scoring.coding import Coded
-from socialddm.likelihood.shuffling.circles import conditions_of, joined, runs_of
 
 _CONDITIONS = ("game", "feedback", "condition", "scripted")
 _NOT_CONDITIONS = ("group", "participant", "block", "trial", "choice", "reward", "rt", "neighbours")
@@ -29,19 +30,19 @@ def strata_of(
 ) -> Strata:
     """Match people by their conditions, the order of those, and their circles' `length`."""
     columns = list(dict.fromkeys(name for name in (*_CONDITIONS, *within) if name in coded.trials))
-    run, first = runs_of(coded), coded.first
+    run, first = coded.run, coded.first
     alone = (np.bincount(circle[first]) == 1)[circle]
     if not alone.all():
         columns += _group_conditions(coded, circle, columns)
-    met = pd.DataFrame({"run": run, "code": joined(conditions_of(coded, *columns), alone)})
-    kind = joined(met.drop_duplicates().groupby("run")["code"].agg(tuple))
+    met = pd.DataFrame({"run": run, "code": codes_of(conditions_of(coded, *columns), alone)})
+    kind = codes_of(met.drop_duplicates().groupby("run")["code"].agg(tuple))
     runs = pd.DataFrame({"person": coded.person[first], "kind": kind, "circle": circle[first]})
     by_person = runs.assign(length=length[first]).groupby("person")
     people = by_person.agg({"circle": "first", "length": "sum"})
 
     def matched(ordered: pd.DataFrame) -> Strata:
         own = ordered.groupby("person")
-        stratum = _by_length(people.assign(kind=joined(own["kind"].agg(tuple))))
+        stratum = _by_length(people.assign(kind=codes_of(own["kind"].agg(tuple))))
         lonely = people["circle"].groupby(stratum).transform("nunique") == 1
         named = [name for name in columns if coded.trials[name].nunique() > 1]
         return Strata(stratum, own.cumcount().sort_index().to_numpy(), named, int(lonely.sum()))
@@ -67,7 +68,7 @@ def _group_conditions(coded: Coded, circle: np.ndarray, known: list[Any]) -> lis
         except TypeError:  # cells that hold lists
             continue
         if (codes == codes[firsts][circle]).all():
-            finer = joined(cells, codes[firsts])
+            finer = codes_of(cells, codes[firsts])
             if finer.max() > cells.max() and lonely(finer) == lonely(cells):
                 cells, found = finer, [*found, name]
     return found

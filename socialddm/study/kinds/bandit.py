@@ -19,6 +19,7 @@ from socialddm.core.lanes import LANES
 from socialddm.study.kind import Kind, Panel
 
 if TYPE_CHECKING:
+    from socialddm.bandit.model import GroupBandit
     from socialddm.study.result import Result
 
 # Few enough that the allocator reuses each batch's memory, and that a part of `trials` is small.
@@ -64,6 +65,11 @@ class Bandit(BanditSettings, Kind):
             tables["trials"] = record.trials
         return Batch(tables, measures.tallies())
 
+    def mesa_model(self, unit: int) -> "GroupBandit":
+        from socialddm.bandit.model import GroupBandit  # Mesa is slow to import
+
+        return GroupBandit(self, group=unit)
+
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         return summarise(self, tallies)
 
@@ -87,7 +93,7 @@ class Bandit(BanditSettings, Kind):
         for each in list(networks.values())[:_MOST_OVERLAID]:
             is_obvious = each.network.kind == "complete" and len(networks) > 1
             if 1 < each.network.size <= _MOST_DRAWN and not is_obvious:
-                graph = each.network.graph(each.group_keys(np.zeros(1, int))[0])
+                graph = each.network.graph(each.unit_key(np.zeros(1, int))[0])
                 caption = "Who sees whom in the first group."
                 caption += " An arrow points to the one who sees." * graph.is_directed()
                 title = f"The network: {each.network.kind}, of {each.network.size}"

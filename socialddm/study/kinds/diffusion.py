@@ -28,7 +28,6 @@ _MOST_REPLAYED = 200_000  # trials
 
 
 class Diffusion(Kind):
-    seed: int = Field(1, ge=0, lt=2**64, strict=True)
     trials: int = Field(1000, ge=1)
     v: float
     a: float

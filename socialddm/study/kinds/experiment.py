@@ -38,7 +38,6 @@ _GAMES = (
 class Experiment(Kind):
     """Each block is a bandit scenario, played by the groups that the schedule sends there."""
 
-    seed: int = Field(default=1, ge=0, lt=2**64)
     groups: int = Field(default=23, ge=1)
     trials: int = Field(default=150, ge=1, le=MOST_TRIALS)  # in each block
     games: list[Annotated[SerializeAsAny[Game], BeforeValidator(as_game)]] = Field(
@@ -124,7 +123,9 @@ class Experiment(Kind):
             if isinstance(game, CurveGame):
                 yield Panel(title, "What each arm pays.", partial(plots.reward_curves, game))
             caption = "Means, with 95% intervals over the groups that played it so."
-            yield Panel(f"{title}: reward", caption, partial(_rewards, rows))
+            yield Panel(
+                f"{title}: reward", caption, partial(plots.sweep, rows, "mean_reward", "feedback")
+            )
             figure = "allocations" if isinstance(game, CurveGame) else "reward_over_time"
             draw = partial(getattr(plots, figure), result, game=game.title)
             yield Panel(f"{title}: {in_words(figure).lower()}", "Over all its players.", draw)
@@ -158,7 +159,3 @@ def _by_group(builders: list[Builder]) -> pd.DataFrame:
     """The blocks come in order, and stay so within each group."""
     table = stacked([to_arrow(build()) for build in builders])
     return table.sort_values("group", kind="stable", ignore_index=True)
-
-
-def _rewards(rows: pd.DataFrame, ax: Any) -> None:
-    plots.sweep(rows, "mean_reward", "feedback", ax=ax)

@@ -1,6 +1,7 @@
 """Where to feed: a bandit whose arms are patches, beside the ideal free distribution."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -8,7 +9,6 @@ from pydantic import Field, field_validator
 
 from socialddm import plots
 from socialddm.bandit.games import PatchGame
-from socialddm.bandit.model import GroupBandit
 from socialddm.core.errors import InputError
 from socialddm.foraging.theory import ideal_free
 from socialddm.study.kind import Panel
@@ -37,10 +37,6 @@ class Feeding(Bandit):
             raise InputError("Each quality, and the interference, must be above 0.")
         return game
 
-    def mesa_model(self, unit: int) -> GroupBandit:
-        """One group, before its first trial."""
-        return GroupBandit(self, group=unit)
-
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         tables, game, size = super().summarise(tallies), self.game, self.network.size
         settled = tables["by_trial"][self.trials // 2 :]
@@ -55,5 +51,5 @@ class Feeding(Bandit):
     @classmethod
     def panels(cls, result: "Result") -> Iterator[Panel]:
         caption = "The mean number at each patch, in the first condition."
-        yield Panel("Where to feed", caption, lambda ax: plots.ideal_free(result, ax=ax))
+        yield Panel("Where to feed", caption, partial(plots.ideal_free, result))
         yield from super().panels(result)

@@ -48,12 +48,11 @@ class Search(SearchSettings, Kind):
         return simulate(self, units, engine, paths=self.record == "paths")
 
     def mesa_model(self, unit: int) -> RandomSearch:
-        """One run, before its first step."""
         return (ScentFollowing if isinstance(self, Scent) else RandomSearch)(self, run=unit)
 
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
         rewards = tallies["rewards"].sort_index().astype(int).reset_index()
-        summary = summary_row(tallies["scores"]).assign(best_reward=rewards["reward"].max())
+        summary = summary_row(tallies["measures"]).assign(best_reward=rewards["reward"].max())
         return {"summary": summary, "rewards": rewards}
 
     @classmethod
@@ -61,9 +60,9 @@ class Search(SearchSettings, Kind):
         kinds: list[Any] = [condition.kind for condition in result.conditions]
         if len({kind.joiners for kind in kinds}) > 1:
             caption = "What searchers and joiners earn, as more of the group joins."
-            yield Panel("Watching others", caption, lambda ax: plots.joining(result, ax=ax))
+            yield Panel("Watching others", caption, partial(plots.joining, result))
         caption = "How the foragers' total rewards are distributed."
-        yield Panel("Scores", caption, lambda ax: plots.reward_histogram(result, ax=ax))
+        yield Panel("Scores", caption, partial(plots.reward_histogram, result))
         for condition, kind in [*zip(result.conditions, kinds, strict=True)][
             :: max(1, len(kinds) - 1)
         ]:
@@ -76,13 +75,13 @@ class Search(SearchSettings, Kind):
         figures = {
             "Path": plots.world,
             "Step lengths": plots.length_histogram,
-            "Headings": plots.angles,
+            "Headings": plots.headings,
         }
         if self.scent:
             figures = {"Path": plots.world, "Path, close up": partial(plots.world, zoom=True)}
         for title, figure in figures.items():
             caption = f"The first {model.tick:,} steps of the first run of {label}."
-            yield Panel(title, caption, lambda ax, figure=figure: figure(model, ax=ax))  # type: ignore[misc]
+            yield Panel(title, caption, partial(figure, model))
 
 
 class Scent(ScentSettings, Search):

@@ -1,6 +1,7 @@
 """Scenarios of leaving a patch, deciding together, and finding or joining."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -50,11 +51,10 @@ class Leaving(LeavingSettings, _Coupled):
     headline = ("stay", "intake_rate", "first_time", "undecided")
 
     def mesa_model(self, unit: int) -> PatchLeaving:
-        """One group, before its first step."""
         return PatchLeaving(self, group=unit)
 
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-        summary = summary_row(tallies["scores"])
+        summary = summary_row(tallies["measures"])
         summary["intake_rate"] = summary["food"] / (summary["stay"] + self.travel_time)
         gone = tallies["departures"]["foragers"].sort_index().cumsum()
         share = gone / (self.groups * self.network.size)
@@ -64,8 +64,10 @@ class Leaving(LeavingSettings, _Coupled):
     def panels(cls, result: "Result") -> Iterator[Panel]:
         if any(kind.intake for kind in _kinds(result)):
             caption = "The long-run rate of intake, travel included, against the mean stay."
-            yield _panel("When to leave a patch", caption, plots.intake_rate, result)
-        yield _panel("Leaving", "The share who have left, by time.", plots.departures, result)
+            yield Panel("When to leave a patch", caption, partial(plots.intake_rate, result))
+        yield Panel(
+            "Leaving", "The share who have left, by time.", partial(plots.departures, result)
+        )
 
 
 class Deciding(DecidingSettings, _Coupled):
@@ -74,7 +76,6 @@ class Deciding(DecidingSettings, _Coupled):
     headline = ("accuracy", "time", "undecided")
 
     def mesa_model(self, unit: int) -> GroupDecision:
-        """One group, before its first step."""
         return GroupDecision(self, group=unit)
 
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
@@ -82,7 +83,7 @@ class Deciding(DecidingSettings, _Coupled):
         seats = {"participant": self.network.participants, "mean": evidence["mean"]}
         orders = describe(tallies["orders"]).drop(columns="sd").rename(columns={"mean": "accuracy"})
         return {
-            "summary": summary_row(tallies["scores"]),
+            "summary": summary_row(tallies["measures"]),
             "evidence": pd.DataFrame(seats | {"variance": evidence["sd"] ** 2}),
             "orders": orders.set_axis(orders.index + 1).reset_index(names="order"),
         }
@@ -91,10 +92,10 @@ class Deciding(DecidingSettings, _Coupled):
     def panels(cls, result: "Result") -> Iterator[Panel]:
         if any(kind.threshold is None for kind in _kinds(result)):
             caption = "The variance of each agent's evidence when the time is up."
-            yield _panel("Sharing evidence", caption, plots.evidence_variance, result)
+            yield Panel("Sharing evidence", caption, partial(plots.evidence_variance, result))
         if any(kind.threshold for kind in _kinds(result)):
             caption = "Accuracy by order of deciding, with 95% intervals."
-            yield _panel("Following others", caption, plots.accuracy_by_order, result)
+            yield Panel("Following others", caption, partial(plots.accuracy_by_order, result))
 
 
 class Producers(ProducerSettings, _Groups):
@@ -114,7 +115,6 @@ class Producers(ProducerSettings, _Groups):
         return producers.simulate(self, units, engine)
 
     def mesa_model(self, unit: int) -> ProducerScrounger:
-        """One group, before its first round."""
         return ProducerScrounger(self, group=unit)
 
     def summarise(self, tallies: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
@@ -127,7 +127,7 @@ class Producers(ProducerSettings, _Groups):
         }
         course = describe(tallies["rounds"]).rename(columns={"mean": "producers"})
         return {
-            "summary": summary_row(tallies["scores"]),
+            "summary": summary_row(tallies["measures"]),
             "payoffs": pd.DataFrame(payoffs),
             "course": course.set_axis(course.index + 1).reset_index(names="round"),
         }
@@ -135,14 +135,10 @@ class Producers(ProducerSettings, _Groups):
     @classmethod
     def panels(cls, result: "Result") -> Iterator[Panel]:
         caption = "What each role earns in a round, in the first condition."
-        yield _panel("Find or join", caption, plots.role_payoffs, result)
+        yield Panel("Find or join", caption, partial(plots.role_payoffs, result))
         caption = "The number of producers: its mean, and a standard deviation over groups."
-        yield _panel("Producers", caption, plots.producers, result)
+        yield Panel("Producers", caption, partial(plots.producers, result))
 
 
 def _kinds(result: "Result") -> list[Any]:
     return [condition.kind for condition in result.conditions]
-
-
-def _panel(title: str, caption: str, figure: Callable[..., Any], result: "Result") -> Panel:
-    return Panel(title, caption, lambda ax: figure(result, ax=ax))

@@ -18,10 +18,11 @@ from scipy.special import chdtrc, softmax
 from socialddm.core.errors import InputError, unknown
 from socialddm.core.workers import Workers
 from socialddm.likelihood.comparison.validation import persons_of
-from socialddm.likelihood.fitting import Fit, fit_problem
+from socialddm.likelihood.fitting import fit_problem
 from socialddm.likelihood.pooling.crowd import Crowd
 from socialddm.likelihood.pooling.links import Links
 from socialddm.likelihood.pooling.posteriors import Beliefs, sample
+from socialddm.likelihood.result import Fit
 from socialddm.likelihood.scoring.problem import Problem
 from socialddm.likelihood.scoring.surface import Surface
 
@@ -78,10 +79,10 @@ class _Histograms(NamedTuple):
     weights: np.ndarray  # units x grid
 
 
-def kinds(fit: Fit, parameter: str, *, workers: Workers = None) -> Kinds:
+def two_kinds(fit: Fit, parameter: str, *, workers: Workers = None) -> Kinds:
     """Test one parameter of a fit for two clusters. A fit that is not partial is first made so."""
     if not isinstance(fit, Fit):
-        raise InputError('Give a fit and a parameter: kinds(fit(trials, "td"), "learning_rate").')
+        raise InputError('Give a fit and a parameter, as in two_kinds(fit, "learning_rate").')
     if parameter not in fit.units.space.names:
         raise unknown("free parameter", parameter, fit.units.space.names)
     if fit.by:

@@ -16,7 +16,7 @@ from socialddm.study.kinds import find_kind
 from socialddm.study.scenario import Condition, Scenario
 
 
-def record(scenario: Scenario, engine: Engine) -> dict[str, Any]:
+def described(scenario: Scenario, engine: Engine) -> dict[str, Any]:
     """All that decides a run's result. Python objects are named, and listed as `unrecorded`."""
     unrecorded: set[str] = set()
     conditions = [
