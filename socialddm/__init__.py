@@ -10,6 +10,7 @@ _HOMES = {
     "analyse": "study.analysis",
     "compare": "likelihood.comparison.comparing",
     "check_part": "likelihood.checker",
+    "describe_trials": "likelihood.reading",
     "fit": "likelihood.fitting",
     "two_kinds": "likelihood.comparison.two_kinds",
     "load": "study.result",

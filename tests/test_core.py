@@ -63,6 +63,22 @@ def test_outcomes_keep_their_order():
     assert list(map_tasks(lambda n: n * n, range(50), 3, "")) == [n * n for n in range(50)]
 
 
+def test_true_is_no_number():
+    class Run(Settings):
+        groups: int = 1
+        mirrored: bool = False
+
+    assert Run.checked({"mirrored": True}).mirrored
+    with pytest.raises(InputError, match="groups: give a number, not true"):
+        Run.checked({"groups": True})
+
+
+def test_the_vectorised_normal_is_the_plain_one():
+    compiled = kernel(lambda n: draws.normal_in_lanes(draws.root(n)), on_disk=False)
+    expected = [draws.normal(draws.root(n)) for n in range(2000)]
+    assert [compiled(n) for n in range(2000)] == pytest.approx(expected, rel=0, abs=1e-14)
+
+
 def test_an_unknown_key_suggests_the_nearest():
     class Run(Settings):
         groups: int = 1

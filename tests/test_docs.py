@@ -2,6 +2,7 @@
 
 import re
 import sys
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -39,3 +40,26 @@ def test_links_between_pages_lead_somewhere():
         if not (page.parent / target).exists()
     ]
     assert not broken
+
+
+def test_the_public_names_are_those_that_the_manual_lists():
+    listed = {}
+    rows = re.findall(
+        r"^\| `(socialddm[\w.]*)` \| (.+?) \|", (ROOT / "docs/api.md").read_text(), re.M
+    )
+    for module, names in rows:
+        listed.setdefault(module, set()).update(re.findall(r"`(\w+)`", names))
+    for module in map(import_module, listed):
+        public = {name for name in module.__all__ if f"{module.__name__}.{name}" not in listed}
+        assert public == listed[module.__name__]
+        assert all(getattr(module, name).__doc__ for name in public)
+
+
+def test_the_manual_and_the_labs_import_only_public_modules():
+    public = set(re.findall(r"^\| `(socialddm[\w.]*)`", (ROOT / "docs/api.md").read_text(), re.M))
+    for path in [
+        *PAGES,
+        *(ROOT / "analysis").rglob("*.py"),
+        *(ROOT / "analysis").glob("*/*.ipynb"),
+    ]:
+        assert set(re.findall(r"from (socialddm[\w.]*) import", path.read_text("utf-8"))) <= public

@@ -94,7 +94,7 @@ class BanditAgent(FixedAgent):
 
     def choose(self) -> int:
         """The index of an arm, or -1 to miss the trial."""
-        rule, me, trial = self.rule, self.mind, self.model.trial
+        rule, me, trial = self.rule, self.mind, self.model.tick
         if rule is None:
             return int(self.script[trial])
         rule.hide(me, trial)
@@ -131,7 +131,6 @@ class GroupBandit(ScenarioModel):
             keys["agents"] = [{"model": "td"} | {key: keys.pop(key) for key in own}]
         super().__init__(settings, keys, group)
         settings = self.settings
-        self.trial = 0  # trials played so far
         self.feedback = settings.feedback
         self.arms = settings.game.arms
 
@@ -159,6 +158,11 @@ class GroupBandit(ScenarioModel):
         self.datacollector.collect(self)
 
     @property
+    def trial(self) -> int:
+        """How many trials have been played."""
+        return self.tick
+
+    @property
     def mean_reward(self) -> float:
         return fmean([agent.reward for agent in self.players if agent.mind.answered] or [math.nan])
 
@@ -168,7 +172,7 @@ class GroupBandit(ScenarioModel):
 
     def step(self) -> None:
         """All observe, then all choose, then all are paid, then all learn."""
-        if self.trial >= self.settings.trials:
+        if not self.running:
             return
         self.agents.do("observe")
         for agent in self.players:
@@ -183,19 +187,16 @@ class GroupBandit(ScenarioModel):
             agent.reward = self.pay(agent) if agent.mind.answered else math.nan
         self.agents.do("learn")
 
-        self.trial += 1
         self._history.append(
             [(a.mind.choice, a.mind.in_window, a.reward, a.rt) for a in self.players]
         )
-        self.datacollector.collect(self)
-        if self.trial == self.settings.trials:
-            self.stop()
+        self.end_step(self.settings.trials)
 
     def pay(self, agent: BanditAgent) -> float:
         """The reward for an agent's choice on this trial."""
         game, me = self.settings.game, agent.mind
         column = me.in_window if game.column == "allocation" else self._crowds[me.choice]
-        mean = self._means[min(self.trial, len(self._means) - 1)][me.choice][column]
+        mean = self._means[min(self.tick, len(self._means) - 1)][me.choice][column]
         if self._noise[0] == EXACT:
             return mean
         return with_noise(mean, *self._noise, draw_key(me, self.trial, PAYMENT))

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TimeRemainingColumn
@@ -42,17 +42,23 @@ def show_table(frame: "pd.DataFrame", most: int = 20, keys: int | None = None) -
     columns = {str(name): list(map(cell, values)) for name, values in frame.head(most).items()}
     widths = {name: 2 + max(map(len, [name, *cells])) for name, cells in columns.items()}
     first, others = list(columns)[:keys], list(columns)[keys:]
+    if len(frame) > 1 and sum(widths.values()) > out.width + 2:  # say once what never changes
+        same = [name for name in first if frame[name].nunique(dropna=False) == 1][: keys - 1]
+        first = [name for name in first if name not in same]
+        if same:
+            say(", ".join(f"{name}: {columns[name][0]}" for name in same))
     pages: list[list[str]] = [[]]
     for name in others:
         if pages[-1] and sum(widths[n] for n in [*first, *pages[-1], name]) > out.width + 2:
             pages.append([])
         pages[-1].append(name)
     for page in pages:
-        numbers = (Column(name, justify="right", overflow="fold") for name in page)
-        table = Table(
-            *(Column(name, overflow="fold") for name in first), *numbers, box=None, pad_edge=False
-        )
-        for row in zip(*(columns[name] for name in [*first, *page]), strict=True):
+        sides = dict.fromkeys(first, "left") | {
+            name: "left" if frame[name].dtype.kind == "O" else "right" for name in page
+        }
+        heads = (Column(name, justify=cast(Any, sides[name]), overflow="fold") for name in sides)
+        table = Table(*heads, box=None, pad_edge=False)
+        for row in zip(*(columns[name] for name in sides), strict=True):
             table.add_row(*row)
         out.print(table, "")
     if len(frame) > most:

@@ -12,9 +12,21 @@ from typer import Option
 
 from socialddm.core.errors import InputError
 
+
+def _named_folder(text: str) -> Path:
+    if not text:  # as from an unset shell variable; Path would take it as this folder
+        raise InputError("--out is empty. Name a folder, or leave the option out.")
+    return Path(text).expanduser()
+
+
 Out = Annotated[
     Path | None,
-    Option("--out", metavar="DIR", help="Where to write. By default, a new folder in results/."),
+    Option(
+        "--out",
+        metavar="DIR",
+        parser=_named_folder,
+        help="Where to write. By default, a new folder in results/.",
+    ),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the results in that folder.")]
 Workers = Annotated[

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,11 @@ def key(value: object) -> str:
     """What two spellings of one label share."""
     text = tidy(unicodedata.normalize("NFKC", str(value))).casefold()
     return text.rstrip(".") or text
+
+
+def level_name(values: Iterable[object]) -> str:
+    """What to call one level of some columns."""
+    return ", ".join("blank" if pd.isna(value) else str(value) for value in values)
 
 
 def is_empty(text: pd.Series) -> pd.Series:

@@ -26,6 +26,7 @@ class ScenarioModel(mesa.Model):
     settings_class: ClassVar[type[Seeded]]
     settings: Any
     number: int
+    tick = 0  # steps taken; Mesa's own count differs between its versions
 
     def __init__(self, settings: Seeded | None, keys: dict[str, Any], number: int) -> None:
         if not isinstance(settings, Seeded | None):
@@ -43,19 +44,22 @@ class ScenarioModel(mesa.Model):
 
     def __repr__(self) -> str:
         state = "running" if self.running else "finished"
-        return f"<{type(self).__name__}, seed {self.settings.seed}: {state}>"
+        return f"<{type(self).__name__}, seed {self.settings.seed}: {state}, at step {self.tick:,}>"
 
     def finish(self) -> Self:
         """Take all the steps that are left."""
         self.run_model()
         return self
 
-    def stop(self) -> None:
-        """End the model after its last step."""
-        self.running = False
-        # Mesa 3.3's batch_run reports only the steps before `steps`, and would lose the last.
-        if not hasattr(self.datacollector, "_collection_steps"):
-            self.steps += 1
+    def end_step(self, last: int, *, active: bool = True) -> None:
+        """Count the step, collect its data, and stop after the last or when nobody is active."""
+        self.tick += 1
+        self.datacollector.collect(self)
+        if self.tick >= last or not active:
+            self.running = False
+            # Mesa 3.3's batch_run reports only the steps before `steps`, and would lose the last.
+            if not hasattr(self.datacollector, "_collection_steps"):
+                self.steps += 1
 
 
 def network_space(graph: nx.Graph, random: Random) -> Network:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 SUMS = ("n", "sum", "squares")
+_ROUNDING = 1e-13  # of a sum of squares; a smaller excess is no spread at all
 
 
 def tally(values: pd.DataFrame | Mapping[Any, np.ndarray]) -> pd.DataFrame:
@@ -34,7 +35,8 @@ def describe(sums: pd.DataFrame) -> pd.DataFrame:
     """The `mean`, `sd` and 95% interval (`low`, `high`) for each row of a tally."""
     n, total, squares = sums.to_numpy(float).T[:3]
     mean, freedom = total / np.where(n > 0, n, np.nan), np.where(n > 1, n - 1, np.nan)
-    sd = np.sqrt(np.maximum(squares - n * mean**2, 0) / freedom)
+    excess = squares - n * mean**2
+    sd = np.sqrt(np.where(excess < _ROUNDING * squares, 0.0, excess) / freedom)
     counts, which = np.unique(freedom, return_inverse=True)  # the quantile is slow
     margin = stdtrit(counts, 0.975)[which] * sd / np.sqrt(freedom + 1)
     columns = [mean, sd, mean - margin, mean + margin]

@@ -11,6 +11,11 @@ from scipy.special import exprel, log_ndtr, ndtr
 
 from socialddm.core.errors import InputError
 
+__all__ = [
+    "best_stay", "blind_catch", "evidence_variance", "ideal_free", "patch_gain", "producer_share",
+    "role_payoffs", "share_departed",
+]  # fmt: skip
+
 
 def patch_gain(stay: ArrayLike, intake: float, depletion_time: float) -> np.ndarray:
     """The food gathered in a stay, as the rate of intake falls exponentially."""

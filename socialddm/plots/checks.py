@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from socialddm.core.cells import level_name
 from socialddm.core.errors import InputError, unknown
 from socialddm.plots.style import BLACK, BLUE, GREY, axes, colours, literal, literals
 
@@ -32,7 +33,7 @@ def predicted(check: Any, measure: str | None = None, *, ax: Axes | None = None)
     cells = list(rows.groupby(keys, observed=True, dropna=False)) if keys else [((), rows)]
     shown = cells[:_MOST_CONDITIONS]
     for (key, own), colour in zip(shown, colours(len(shown)), strict=True):
-        label = literal(", ".join(map(str, key))) if keys else "simulated, with 95% band"
+        label = literal(level_name(key)) if keys else "simulated, with 95% band"
         ax.fill_between(own["trial"], own["low"], own["high"], color=colour, alpha=0.2, lw=0)
         ax.plot(own["trial"], own["predicted"], color=colour, lw=2, label=label)
         ax.plot(own["trial"], own["observed"], "o", ms=3, color=colour if keys else BLACK)

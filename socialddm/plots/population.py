@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from socialddm.core.cells import level_name
 from socialddm.core.errors import unknown
 from socialddm.likelihood.pooling.population import cells_of
 from socialddm.plots import style
@@ -43,7 +44,7 @@ def people(fit: "Fit", parameter: str, *, ax: Axes | None = None) -> Axes:
             row = fit.population.iloc[level * len(names) + names.index(parameter)]
             middle, label = row["estimate"], "population median"
             ax.axhspan(row["low"], row["high"], color=colour, alpha=0.15, linewidth=0)
-        label = ", ".join(str(fit.units.labels[by][own.index[0]]) for by in fit.by) or label
+        label = level_name(fit.units.labels[by][own.index[0]] for by in fit.by) or label
         ax.axhline(middle, color=colour, label=style.literal(label))
     if 0 < len(ax.get_legend_handles_labels()[0]) <= 12:
         ax.legend(frameon=False, loc="upper left")

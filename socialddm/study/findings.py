@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from socialddm import plots
+from socialddm.core.errors import counted
 from socialddm.likelihood.pooling.population import cells_of
 from socialddm.likelihood.reading import describe_trials
 from socialddm.likelihood.result import Fit
@@ -27,22 +28,27 @@ _SHUFFLE = (
 )
 _MOST_LISTED = 6  # fits; more are summarised
 _MOST_PANELS = 6
+_MOST_REMARKS = 5
 
 
 def in_brief(analysis: "Analysis") -> list[Section]:
-    """The estimates, the comparison and the tests."""
-    sections = [_estimates(fit) for fit in analysis.fits.values()]
-    return [*sections, *_comparison(analysis), *_social(analysis), *_kinds(analysis)]
+    """The estimates, the comparison, the tests, and where the best model misses the data."""
+    return [*_findings(analysis), *_misses(analysis)]
 
 
 def in_full(analysis: "Analysis") -> list[Section]:
-    """Those, with the data's description, the checks and every person's estimates."""
+    """Those, with the data's description, the whole checks and every person's estimates."""
     trials = analysis.best.problem.trials
     about = [describe_trials(trials), *trials.attrs.get("notes", ()), *analysis.notes]
-    sections = [Section("Data", "\n\n".join(about)), *in_brief(analysis), *_checks(analysis)]
+    sections = [Section("Data", "\n\n".join(about)), *_findings(analysis), *_checks(analysis)]
     for name, fit in analysis.fits.items():
         sections.append(Section(f"All estimates: {name}", tables=[fit.estimates], folded=True))
     return sections
+
+
+def _findings(analysis: "Analysis") -> list[Section]:
+    sections = [_estimates(fit) for fit in analysis.fits.values()]
+    return [*sections, *_comparison(analysis), *_social(analysis), *_kinds(analysis)]
 
 
 def _estimates(fit: Fit) -> Section:
@@ -56,8 +62,9 @@ def _estimates(fit: Fit) -> Section:
         height += (
             f" at people's estimates and {rows.log_evidence.sum():.3f} with those integrated out"
         )
-    said.append(f"The log-likelihood is {height}, over {rows.n.sum():,} choices.")
-    for remark, count in rows.note[rows.note != ""].value_counts().head(3).items():
+    said.append(f"The log-likelihood is {height}, over {counted(rows.n.sum(), 'choice')}.")
+    remarks = rows.note[rows.note != ""].astype(object).str.split(r"(?<=\.) ").explode()
+    for remark, count in remarks.value_counts().head(_MOST_REMARKS).items():
         said.append(f"In {count:,} of {len(rows):,} fits: {remark}" if len(rows) > 1 else remark)
     if fit.pooled:
         tables = [fit.overview, *([fit.differences] if len(fit.differences) else [])]
@@ -152,12 +159,28 @@ def _kinds(analysis: "Analysis") -> Iterator[Section]:
         )
 
 
+def _misses(analysis: "Analysis") -> Iterator[Section]:
+    if check := analysis.checks.get(analysis.best.model):
+        table = check.summary
+        missed = table[(table["observed"] < table["low"]) | (table["observed"] > table["high"])]
+        text = (
+            f"{len(missed):,} of {counted(len(table), 'measure')} of the data lie outside 95% of "
+            "the model's simulations. About 1 in 20 would by chance."
+        )
+        yield Section(
+            f"Predictive check: {analysis.best.model}", text, [missed] * bool(len(missed))
+        )
+
+
 def _checks(analysis: "Analysis") -> Iterator[Section]:
     for name, check in analysis.checks.items():
         caption = "The data, over the band that holds 95% of the simulations."
+        arms = analysis.fits[name].problem.arms
+        mirror = f"chose_{arms[1]}" if len(arms) == 2 else None  # of the first arm's figure
+        measures = [each for each in check.by_trial["measure"].unique() if each != mirror]
         panels = [
             Panel(measure, caption, partial(plots.predicted, check, measure))
-            for measure in check.by_trial["measure"].unique()[:_MOST_PANELS]
+            for measure in measures[:_MOST_PANELS]
         ]
         folded = name != analysis.best.model
         yield Section(

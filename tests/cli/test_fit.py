@@ -128,3 +128,25 @@ def test_mistakes_end_in_a_message_and_write_nothing(command, data, arguments, m
     done = command("fit", data, *arguments.split())
     assert done.status == 2 and message in done.err
     assert [path.name for path in data.parent.iterdir()] == ["data.csv"]
+
+
+def test_a_wide_table_says_once_what_never_changes(capsys):
+    keys = {"model": "td+choice_feedback+reward_feedback", "game": "converging_gaussians"}
+    rows = pd.DataFrame(keys | {"feedback": ["none", "both"], "mean_likelihood": 0.5, "gain": 0.1})
+    console.show_table(rows)
+    out = capsys.readouterr().out
+    assert out.count(keys["model"]) == out.count("both") == 1
+
+
+def test_the_terminal_says_where_the_model_misses_the_data(command):
+    agents = {"model": "td+stickiness", "learning_rate": 0.3, "inverse_temperature": 4}
+    result = socialddm.run({"groups": 4, "agents": agents | {"stickiness": -0.6}})
+    result.trials.to_csv("restless.csv")
+    done = command("fit", "restless.csv", "--model", "td", "--fix", "learning_rate=0.01")
+    assert "switched" in done.out.partition("Predictive check")[2]
+
+
+@pytest.mark.parametrize("arguments", ["run perils_of_feedback", "fit x.csv --model td", "recover"])
+def test_an_empty_folder_name_is_refused(command, arguments):
+    done = command(*arguments.split(), "--out", "")
+    assert done.status == 2 and "--out is empty" in done.err and not list(Path().iterdir())

@@ -51,7 +51,7 @@ def test_every_panel_draws(change, count):
     panels = list(result.conditions[0].kind.panels(result))
     assert len(panels) == count
     for panel in panels:
-        panel.draw(ax := Figure().add_subplot())
+        panel.draw(ax=(ax := Figure().add_subplot()))
         assert ax.patches
 
 

@@ -40,7 +40,10 @@ def test_a_gif_that_cannot_be_written(tmp_path):
 
 
 def test_a_model_says_how_far_it_has_come():
-    assert repr(RandomSearch(steps=3).finish()) == "<RandomSearch, seed 1: finished, at step 3>"
+    assert (
+        repr(RandomSearch(seed=1, steps=3).finish())
+        == "<RandomSearch, seed 1: finished, at step 3>"
+    )
 
 
 def test_leaving_is_shown_with_the_rate_that_it_earns():

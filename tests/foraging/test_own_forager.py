@@ -116,5 +116,12 @@ def test_the_mesa_model_can_be_subclassed():
 
 
 def test_batch_run():
-    rows = mesa.batch_run(RandomSearch, {"steps": 20, "run": [0, 1]}, display_progress=False)
+    keys = {"seed": 1, "steps": 20, "run": [0, 1]}
+    rows = mesa.batch_run(RandomSearch, keys, display_progress=False)
     assert [row["reward"] for row in rows] == run("gamma", steps=20).agents.reward[:2].tolist()
+
+
+def test_models_without_a_seed_differ():
+    first, second = (RandomSearch(steps=5).finish() for _ in range(2))
+    assert not first.paths.equals(second.paths)
+    assert RandomSearch(steps=5, seed=first.settings.seed).finish().paths.equals(first.paths)

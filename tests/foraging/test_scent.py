@@ -42,7 +42,8 @@ def test_scent_is_the_sum_of_the_live_plumes():
 
 def test_a_tenth_of_cells_carry_scent_and_they_differ_by_run():
     one, two = (
-        ScentFollowing(seed=1, scent={"sigma": 9}, run=n).scent_map(CELLS, CELLS) > 0 for n in (0, 1)
+        ScentFollowing(seed=1, scent={"sigma": 9}, run=n).scent_map(CELLS, CELLS) > 0
+        for n in (0, 1)
     )
     assert one.mean() == pytest.approx(0.1, abs=0.006)
     assert (one & two).mean() == pytest.approx(0.01, abs=0.002)

@@ -105,7 +105,7 @@ def test_walls_and_catches_agree_with_brute_force(walls, detection):
     half, slack = np.array([7.0, 4.0]), 0.02
     for number in range(4):
         model = RandomSearch(
-            run=number, walls=walls, detection=detection, boundary=half, steps=8,
+            seed=1, run=number, walls=walls, detection=detection, boundary=half, steps=8,
             targets={"count": 80, "regrow": 0}, detection_radius=0.4 + number / 2,
             forager={"kind": "exponential", "scale": 2 + 3 * number, "four_headings": number == 2},
         ).finish()  # fmt: skip
@@ -133,7 +133,9 @@ def test_absorbing_walls_end_the_run():
 @pytest.mark.parametrize(("regrow", "meals"), [("never", 1), (0, 10), (1, 10), (4, 3)])
 def test_targets_regrow(regrow, meals):
     targets = {"positions": [[0, 0]], "regrow": regrow, "value": 2}
-    scores = RandomSearch(seed=1, targets=targets, steps=10, detection_radius=50).finish().scores.iloc[0]
+    scores = (
+        RandomSearch(seed=1, targets=targets, steps=10, detection_radius=50).finish().scores.iloc[0]
+    )
     assert (scores.reward, scores.steps_per_target, scores.first_target) == (
         2 * meals,
         10 / meals,

@@ -70,14 +70,14 @@ def test_the_engines_agree():
 
 
 def test_a_figure_can_pick_a_game(result):
-    ax = plots.reward_over_time(result, Figure().add_subplot(), game="diverging_gaussians")
+    ax = plots.reward_over_time(result, ax=Figure().add_subplot(), game="diverging_gaussians")
     assert [line.get_label() for line in ax.lines] == [
         f"feedback={name}" for name in ("none", "choice", "reward", "both")
     ]
     rows = result.trials.query("game == 'diverging_gaussians' and feedback == 'both'")
     np.testing.assert_allclose(ax.lines[3].get_ydata(), rows.groupby("trial").reward.mean())
     with pytest.raises(InputError, match="Did you mean 'diverging_gaussians'"):
-        plots.allocations(result, Figure().add_subplot(), game="diverging_gaussian")
+        plots.allocations(result, ax=Figure().add_subplot(), game="diverging_gaussian")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,6 @@ import pytest
 import socialddm
 from socialddm import InputError
 from socialddm.core.writing import safe_csv
-from socialddm.study import record
 from tests.toy import Toy, assert_same
 
 pytestmark = pytest.mark.usefixtures("no_pictures")
@@ -62,7 +61,7 @@ def test_the_manifest_holds_every_resolved_condition(out, monkeypatch):
     settings = [condition["settings"] for condition in manifest["run"]["conditions"]]
     assert settings == [condition.kind.model_dump() for condition in result.conditions]
     assert {path.name for path in out.iterdir()} == {"manifest.json", *manifest["files"]}
-    monkeypatch.setattr(record, "find_kind", {"Toy": Toy}.get)
+    monkeypatch.setattr("socialddm.study.manifest.find_kind", {"Toy": Toy}.get)
     assert socialddm.load(out).conditions == result.conditions
 
 

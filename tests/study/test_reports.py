@@ -79,12 +79,12 @@ def test_a_heat_map_gives_every_cell_the_same_decimals():
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("graph", [nx.Graph, nx.DiGraph])
 def test_a_network_is_drawn_without_a_warning(graph):
-    assert len(plots.network(nx.cycle_graph(4, graph), new_axes()).texts) == 4
+    assert len(plots.network(nx.cycle_graph(4, graph), ax=new_axes()).texts) == 4
 
 
 def test_a_legend_stays_clear_of_the_lines():
     result = socialddm.run("perils_of_feedback", groups=8)
-    ax = plots.allocations(result, Figure((6.4, 4.2), layout="constrained").add_subplot())
+    ax = plots.allocations(result, ax=Figure((6.4, 4.2), layout="constrained").add_subplot())
     ax.figure.draw_without_rendering()
     legend = ax.get_legend().get_window_extent().transformed(ax.transData.inverted())
     assert legend.y0 > result.allocations.share_of_trials.max()

@@ -9,10 +9,9 @@ import pandas as pd
 from mesa.discrete_space import FixedAgent, Network
 
 from socialddm.core.draws import Key, derive
-from socialddm.core.mesa_support import network_space
+from socialddm.core.mesa_support import ScenarioModel, network_space
 from socialddm.foraging.coupled import measures, rules
 from socialddm.foraging.coupled.settings import CoupledSettings, DecidingSettings, LeavingSettings
-from socialddm.foraging.model import ForagingModel
 
 _record = attrgetter(*rules.FIELDS)
 
@@ -40,7 +39,7 @@ class Accumulator(FixedAgent):
         rules.hear(self.model.terms, self, self.model.foragers, self.neighbours)
 
 
-class CoupledGroup(ForagingModel):
+class CoupledGroup(ScenarioModel):
     """One group. It takes the keys of its scenario, and the group's number."""
 
     settings: CoupledSettings

@@ -5,7 +5,7 @@ from typing import Any
 import mesa
 
 from socialddm.core.draws import Key
-from socialddm.foraging.model import ForagingModel
+from socialddm.core.mesa_support import ScenarioModel
 from socialddm.foraging.producers.rules import ProducerSettings
 
 
@@ -34,7 +34,7 @@ class Player(mesa.Agent):
         )
 
 
-class ProducerScrounger(ForagingModel):
+class ProducerScrounger(ScenarioModel):
     """One group. It takes the keys of a `producers` scenario, and the group's number."""
 
     settings_class = ProducerSettings

@@ -11,7 +11,7 @@ import pandas as pd
 from mesa.experimental.continuous_space import ContinuousSpace, ContinuousSpaceAgent
 from numpy.typing import ArrayLike
 
-from socialddm.foraging.model import ForagingModel
+from socialddm.core.mesa_support import ScenarioModel
 from socialddm.foraging.search import measures, moves
 from socialddm.foraging.search.foragers import Step
 from socialddm.foraging.search.nearby import scent_map
@@ -58,7 +58,7 @@ class Forager(ContinuousSpaceAgent):
         self.track.append((self.x, self.y, length, heading % (2 * np.pi), self.found))
 
 
-class RandomSearch(ForagingModel):
+class RandomSearch(ScenarioModel):
     """One run of random search. It takes the keys of a `search` scenario, and the run's number."""
 
     settings_class: ClassVar[type[SearchSettings]] = SearchSettings

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.integrate import cumulative_trapezoid
 
-from socialddm.core.cells import key
+from socialddm.core.cells import key, level_name
 from socialddm.core.errors import InputError, listed, several, unknown
 from socialddm.likelihood.result import Fit
 from socialddm.likelihood.scoring.terms import column_named, parse
@@ -121,6 +121,6 @@ def _binned(column: pd.Series) -> pd.Series:
 def _label(names: list[Any], levels: Sequence[Any]) -> str:
     """Words explain themselves, but a number needs its column's name."""
     return ", ".join(
-        level if isinstance(level, str) and level[:1].isalpha() else f"{name} {level}"
+        level if isinstance(level, str) and level[:1].isalpha() else f"{name} {level_name([level])}"
         for name, level in zip(names, levels, strict=True)
     )
