@@ -7,11 +7,13 @@ from pathlib import Path
 
 import mesa
 import networkx as nx
+import numpy as np
 from mesa.discrete_space import FixedAgent, Network
 from stopwatch import seconds
 
 import socialddm
 from socialddm.bandit import GroupBandit
+from socialddm.bandit.ensemble import simulate
 
 BASELINE = Path(__file__).parents[2] / "shared" / "baselines" / "numpy_group.py"
 AGENT = {"model": "td+choice_feedback", "initial_value": 0.5, "learning_rate": 0.9}
@@ -96,6 +98,10 @@ def main(groups=20_000):
         seconds(lambda: run(groups, record="agents")) / (groups * STEPS),
         **peers,
     )
+    kind = run(1).conditions[0].kind
+    batches = np.array_split(np.arange(groups), groups // kind.batch_size)
+    alone = seconds(lambda: [simulate(kind, batch) for batch in batches])
+    show("Its simulation, without the measures", alone / (groups * STEPS), **peers)
     show(
         "The trial table, apart",
         seconds(lambda: run(groups).trials, 2) / (groups * STEPS) - simulating,

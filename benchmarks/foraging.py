@@ -1,11 +1,11 @@
 """Steps a second on one core: the labs' sweeps, beside a compiled loop that scans every target."""
 
 import math
-import time
 from functools import partial
 
 import numba
 import numpy as np
+from stopwatch import seconds
 
 import socialddm
 from socialddm.foraging import RandomSearch, ScentFollowing
@@ -68,18 +68,13 @@ def eat(xs, ys, live, x, y):
 
 
 def timed(work):
-    """The outcome, and the least processor time of three goes. The first may compile."""
-    seconds = []
-    for _ in range(3):
-        start = time.process_time()
-        outcome = work()
-        seconds.append(time.process_time() - start)
-    return outcome, min(seconds)
+    """The outcome, and the time."""
+    return work(), seconds(work, 2)
 
 
 def ours(scenario):
-    result, seconds = timed(lambda: socialddm.run(scenario, workers=1))
-    return result, int(result.agents.steps.sum()), seconds
+    result, time = timed(lambda: socialddm.run(scenario, workers=1))
+    return result, int(result.agents.steps.sum()), time
 
 
 def scanning(kind):
@@ -95,9 +90,9 @@ def main():
     for lab in (SEARCH_LAB, SCENT_LAB, ("scent_wide_drift", "scent_wide_threshold")):
         totals = np.zeros(2)
         for name in lab:
-            result, steps, seconds = ours(name)
-            totals += steps, seconds
-            line = f"{name:22}{steps / seconds / 1e6:6.1f}{result.summary.reward.mean():8.2f}"
+            result, steps, time = ours(name)
+            totals += steps, time
+            line = f"{name:22}{steps / time / 1e6:6.1f}{result.summary.reward.mean():8.2f}"
             if name not in ("scent_gradient", "search_seeds") and "wide" not in name:
                 rewards, times = zip(*(scanning(c.kind) for c in result.conditions), strict=True)
                 line += f" |{steps / sum(times) / 1e6:6.1f}{np.mean(rewards):8.2f}"
@@ -110,16 +105,16 @@ def main():
         costs = []
         for regrow in ("never", 0):
             world = {"boundary": [half, half], "targets": {"count": count, "regrow": regrow}}
-            _, steps, seconds = ours({"kind": "search", "runs": 10, "steps": 200_000, **world})
-            costs.append(seconds / steps)
+            _, steps, time = ours({"kind": "search", "runs": 10, "steps": 200_000, **world})
+            costs.append(time / steps)
         rng, steps = np.random.default_rng(1), 200_000_000 // count
         costs.append(timed(partial(scanning_search, rng, 1, steps, count, half, 0.5))[1] / steps)
         print(f"{count:7,} targets", *(f"{cost * 1e9:9,.0f}" for cost in costs))
 
     print("\nMicroseconds a step in Mesa")
     for model in (RandomSearch, ScentFollowing):
-        seconds = timed(lambda model=model: model(steps=2000).finish())[1]
-        print(f"{model.__name__:22}{seconds / 2000 * 1e6:6.0f}")
+        time = timed(lambda model=model: model(seed=1, steps=2000).finish())[1]
+        print(f"{model.__name__:22}{time / 2000 * 1e6:6.0f}")
 
 
 if __name__ == "__main__":

@@ -24,7 +24,8 @@ def main():
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True)
     peers = [f"--requirement={p}" for p in (HERE / "requirements").iterdir() if p.stem in names]
-    install = [PYTHON, "-m", "pip", "install", "--quiet", "--editable", HERE.parent, *peers]
+    package = f"{HERE.parent}{'[app]' * ('app' in names)}"
+    install = [PYTHON, "-m", "pip", "install", "--quiet", "--editable", package, *peers]
     subprocess.run(install, check=True)
     failed = []
     for name in names:

@@ -68,7 +68,7 @@ def respelt(text: pd.Series, decimal_comma: bool) -> pd.Series:
     `decimal_comma` does if it is true. Otherwise the text is left for its reader to refuse.
     """
     oddities = f"[,−]|{_SPACERS}" + (r"|\." if decimal_comma else r"|^[1-9]\d?\.\d{3}$")
-    if not text.str.contains(oddities).any():
+    if not pd.Series(text.unique()).str.contains(oddities).any():
         return text
     numeric = text.str.fullmatch(rf"[+−-]?(?:[\d.,]|{_SPACERS}\d{{3}})+(?:[eE][+-]?\d+)?")
     if not numeric.any():

@@ -106,7 +106,9 @@ def _text_cells(path: Path, names: Collection[str]) -> pd.DataFrame:
     text = str(decoded.best() or "\0")
     if "\0" in text:
         raise InputError(f"{path.name} is not a table that can be read. Save it as CSV in UTF-8.")
-    text = re.sub("\r+\n?", "\n", text)
+    text = text.replace("\r\n", "\n")
+    if "\r" in text:  # rare, and the pattern is slow
+        text = re.sub("\r+\n?", "\n", text)
     lines = text.count("\n") + (not text.endswith("\n"))
     top = list(islice(io.StringIO(text[:5_000_000]), 2 * TOP))
     splits = {mark: _split(top, mark) for mark in _DELIMITERS}

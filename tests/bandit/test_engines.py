@@ -101,3 +101,22 @@ def test_subclasses_can_change_choices_and_pay():
     assert set(table.query("participant == 0").choice) == {"B"}
     assert table.reward.between(-10, -9).all()
     assert len(model.datacollector.get_model_vars_dataframe()) == 13
+
+
+@pytest.mark.parametrize("arms", [3, 16])
+def test_the_engines_agree_with_few_arms_in_registers_and_many_in_memory(arms):
+    game = {"kind": "bernoulli", "means": np.linspace(0.1, 0.9, arms).tolist(), "drift": 0.05}
+    agent = SOCIAL | {"model": "td+choice_feedback+reward_feedback+stickiness", "stickiness": 0.2}
+    scenario = {"groups": 9, "trials": 20, "game": game, "agents": agent}
+    compiled, stepped = (socialddm.run(scenario, engine=name) for name in ("ensemble", "mesa"))
+    pd.testing.assert_frame_equal(compiled.trials, stepped.trials)
+    pd.testing.assert_frame_equal(compiled.agents, stepped.agents)
+
+
+def test_a_result_replays_a_group_by_its_number_in_the_tables():
+    result = socialddm.run("perils_of_feedback", groups=3, trials=20)
+    expected = result.trials.query("group == 10")
+    assert result.replay(10).trials.reward.tolist() == expected.reward.tolist()
+    assert result.replay(10, finish=False).trial == 0
+    with pytest.raises(socialddm.InputError, match="from 0 to 11"):
+        result.replay(12)

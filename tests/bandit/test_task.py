@@ -190,3 +190,13 @@ def test_diverging_traces_do_not_overflow_into_a_fixed_choice():
     keys = {"agents": agents | {"inverse_temperature": 10}, "groups": 1, "trials": 1500}
     late = socialddm.run(keys, engine="mesa").trials.query("trial > 1400")
     assert 0.2 < (late.choice == "A").mean() < 0.8
+
+
+@pytest.mark.parametrize("groups", [2, 70])
+def test_the_best_arm_follows_each_groups_drift(groups):
+    game = {"kind": "gaussian", "means": [0.1, 0], "drift": 0.3, "reverse_every": 40}
+    result = run(game=game, groups=groups)
+    trials, means = result.trials, result.conditions[0].kind.payoffs(np.arange(groups))
+    best = means[trials.group, trials.trial - 1, :, 0].argmax(axis=1)
+    shares = (trials.choice.cat.codes == best).groupby([trials.group, trials.participant]).mean()
+    np.testing.assert_allclose(result.agents.best_arm_share, shares)

@@ -6,6 +6,7 @@ import random
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import socialddm
@@ -237,3 +238,31 @@ def test_our_parts_cannot_be_replaced():
 
     with pytest.raises(InputError, match="already a part called stickiness"):
         bias(stickiness=Bias())(stickiness)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_probabilities_sum_to_one(model):
+    rng = np.random.default_rng(len(model))
+    rows = pd.MultiIndex.from_product([range(5), range(1, 21)], names=["participant", "trial"])
+    trials = rows.to_frame(index=False).assign(
+        group=1, choice=rng.choice(list(ARMS), 100), reward=rng.normal(size=100)
+    )
+    table = socialddm.fit(trials, model, pooling="complete").by_trial
+    np.testing.assert_allclose(table.filter(like="probability_").sum(axis=1), 1, rtol=1e-12)
+    np.testing.assert_allclose(np.log(table.choice_probability), table.log_likelihood, atol=1e-9)
+
+
+def test_what_one_stage_sets_reaches_a_part_at_any_other():
+    """Kernels drop fields that no later stage reads, so here each half reads the other's."""
+
+    @bias(regret=Bias())
+    def looks_back(p, arm, me):
+        past = arm.error + arm.reward * arm.shown + arm.chosen * (me.error + me.allocation)
+        return p.regret * past / (1 + me.answers)
+
+    @learning(learning_rate=Rate())
+    def learns_in_company(p, arm, me):
+        company = (arm.leads + arm.share + me.seen / 4 + me.behind) / 4
+        return arm.value + p.learning_rate * company * arm.error
+
+    socialddm.check_part(looks_back, learns_in_company, regret=4, learning_rate=0.9)
