@@ -232,3 +232,15 @@ def with_noise(mean: float, kind: int, sd: float, key: Key) -> float:
     if kind == BERNOULLI:
         return 1.0 if uniform(key) < mean else 0.0
     return mean + sd * normal_in_lanes(key) if kind == GAUSSIAN else mean
+
+
+def flat_curves(table: np.ndarray) -> np.ndarray:
+    """A history-dependent game's table, for `on_curves` to index. A missed trial pays NaN."""
+    curves = table[0, 0, :2]
+    return np.vstack([curves, np.full(curves.shape, np.nan)]).T.flatten()
+
+
+@formula
+def on_curves(choice: Any, count: Any) -> Any:
+    """Where a choice's reward lies in `flat_curves`, at a count of the first arm."""
+    return np.int16(4) * count + (choice & 3)

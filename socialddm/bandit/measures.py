@@ -19,6 +19,7 @@ class Measures:
 
     def __init__(self, record: Record) -> None:
         self.record, self.settings, self.game = record, record.settings, record.settings.game
+        self.trials = record.choices.shape[1]
         self.sums = sums_of(record)
         self.scores = self._scores()
 
@@ -34,7 +35,7 @@ class Measures:
         scores = {name: values[:, counted] for name, values in self.scores.items()}
         found_at = scores.pop("found_at", None)
         groups = {name: _row_means(values) for name, values in scores.items()}
-        trials = pd.RangeIndex(1, self.settings.trials + 1, name="trial")
+        trials = pd.RangeIndex(1, self.trials + 1, name="trial")
         by_trial = dict(zip(SUMS, sums.by_trial.T, strict=True))
         by_trial |= {f"chose_{arm}": sums.choices[:, k] for k, arm in enumerate(self.game.arms)}
         tallies = {}
@@ -52,7 +53,7 @@ class Measures:
     def _scores(self) -> dict[str, np.ndarray]:
         """Each as groups x seats."""
         record, game = self.record, self.game
-        answers = self.settings.trials - record.by_group(self.sums.missed)
+        answers = self.trials - record.by_group(self.sums.missed)
         answered = np.where(answers > 0, answers, np.nan)
         scores = {"mean_reward": record.by_group(self.sums.reward) / answered}
         if isinstance(game, CurveGame):
@@ -68,13 +69,11 @@ class Measures:
             timed = record.by_group((~np.isnan(record.times)).sum(axis=1))
             total = record.by_group(np.nansum(record.times, axis=1))
             scores["mean_rt"] = total / np.where(timed > 0, timed, np.nan)
-            scores["missed_share"] = 1 - answers / self.settings.trials
+            scores["missed_share"] = 1 - answers / self.trials
         return scores
 
     def _settled_mean(self, sums: np.ndarray, unit: int) -> np.ndarray:
-        return self.record.by_group(sums) / (
-            unit * (self.settings.trials - settling_trials(self.settings))
-        )
+        return self.record.by_group(sums) / (unit * (self.trials - settling_trials(self.record)))
 
     def _by_count(self, scores: dict[str, np.ndarray]) -> pd.DataFrame:
         rewards, places = scores["mean_reward"].ravel(), self.game.window + 1

@@ -124,7 +124,7 @@ class GroupBandit(ScenarioModel):
     agent_class = BanditAgent
 
     def __init__(
-        self, settings: BanditSettings | None = None, /, *, group: int = 0, **keys: Any
+        self, settings: BanditSettings | None = None, *, group: int = 0, **keys: Any
     ) -> None:
         if settings is None and "agents" not in keys:
             own = [key for key in keys if key not in (*BanditSettings.model_fields, "rng")]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from socialddm.bandit.games import BERNOULLI, GAUSSIAN, with_noise
+from socialddm.bandit.games import BERNOULLI, GAUSSIAN, flat_curves, on_curves, with_noise
 from socialddm.bandit.seating import Seating
 from socialddm.bandit.settings import BanditSettings
 from socialddm.core.compiled import formula
@@ -16,7 +16,7 @@ from socialddm.rules.trial import PAYMENT, draw_key
 
 class Payment(NamedTuple):
     means: np.ndarray  # Game.table
-    curves: np.ndarray  # its first trial, flat, by column and then arm
+    curves: np.ndarray  # `flat_curves`
     by_allocation: bool
     by_crowd: bool
     noise: int
@@ -30,7 +30,7 @@ def payment_of(settings: BanditSettings, groups: np.ndarray) -> Payment:
     game, means = settings.game, np.ascontiguousarray(settings.payoffs(groups), float)
     return Payment(
         means,
-        means[0, 0].T.flatten(),
+        flat_curves(means),
         game.column == "allocation",
         game.column == "crowd",
         *game.noise,
@@ -71,7 +71,7 @@ def paying(record: np.dtype) -> Callable[..., None]:
             if payment.by_allocation:
                 for lane in lanes(state):
                     me = lane_of(state, record, block, lane)
-                    me.pay = curves[np.uint64(2 * me.in_window + (me.choice & 1))]
+                    me.pay = curves[np.uint64(on_curves(me.choice, me.in_window))]
             else:
                 for lane in lanes(state):
                     me = lane_of(state, record, block, lane)

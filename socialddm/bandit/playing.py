@@ -79,19 +79,19 @@ def _plays(record: np.dtype, model: Model, needs: Needs) -> tuple[Play, Play]:
             me.pay = math.nan
 
     middle = [join_queue, leave_queue] if queued else [weigh, decide]
-    first, second, third, last = passes(
+    considering, starting, finishing, learning = passes(
         record, [consider, *middle, be_taught], fleeting(model), ("arms.index", "arms.offered")
     )
     between = draw_queue if queued else _wait
 
     def choose_all(state: np.ndarray, block: int, turn: Turn) -> None:
-        first(state, block, state.shape[2], turn)
-        second(state, block, state.shape[2], turn)
+        considering(state, block, state.shape[2], turn)
+        starting(state, block, state.shape[2], turn)
         between(turn.queue, LANES)
-        third(state, block, state.shape[2], turn)
+        finishing(state, block, state.shape[2], turn)
 
     def learn_all(state: np.ndarray, block: int, turn: Turn) -> None:
-        last(state, block, state.shape[2], turn)
+        learning(state, block, state.shape[2], turn)
 
     return formula(choose_all), formula(learn_all)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from socialddm.bandit.games import flat_curves, on_curves
 from socialddm.bandit.settings import BanditSettings
 from socialddm.rules.sight import EVERYONE
 
@@ -32,16 +33,10 @@ class Record:
         """Below 0 if any trial was missed."""
         return int(self.choices.min(initial=0))
 
-    @property
-    def curves(self) -> np.ndarray:
-        """The reward at `4 * count + (choice & 3)`, which is NaN for a missed trial."""
-        table = self.means[0, 0, :2]
-        return np.vstack([table, np.full(table.shape, np.nan)]).T.flatten()
-
     def by_group(self, array: np.ndarray) -> np.ndarray:
         """An array of squads x ... x a squad's groups, as groups x ...."""
         moved = np.moveaxis(array, -1, 1)
-        return moved.reshape(-1, *moved.shape[2:])[: len(self.groups)]
+        return moved.reshape(len(moved) * moved.shape[1], *moved.shape[2:])[: len(self.groups)]
 
     def trials(self) -> pd.DataFrame:
         """A row for each participant and trial."""
@@ -57,7 +52,7 @@ class Record:
 
         choices, counts = rows(self.choices), rows(self.counts)
         if self.paid is None:
-            rewards = self.curves.take(np.int16(4) * counts + (choices & 3))
+            rewards = flat_curves(self.means).take(on_curves(choices, counts))
         else:
             rewards = rows(self.paid)
         columns = identities(settings, self.groups, trials) | {

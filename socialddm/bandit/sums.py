@@ -1,12 +1,11 @@
 """One compiled pass over a record, for the sums from which every measure follows."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from socialddm.bandit.games import ArmedGame, CurveGame
+from socialddm.bandit.games import ArmedGame, CurveGame, flat_curves, on_curves
 from socialddm.bandit.record import Record
-from socialddm.bandit.settings import BanditSettings
 from socialddm.core.compiled import formula, kernel
 from socialddm.core.lanes import upto
 from socialddm.core.maths import accumulate
@@ -34,12 +33,13 @@ class _Task(NamedTuple):
     optimum: np.ndarray  # a row (first, last + 1) for each stretch of counts at the optimum
     best: np.ndarray  # squads x trials x groups: a bit for each best arm, if the game has such
     may_miss: bool
-    curves: np.ndarray  # `Record.curves`, for a record that holds no rewards
+    curves: np.ndarray  # `flat_curves`, for a record that holds no rewards
 
 
-def settling_trials(settings: BanditSettings) -> int:
+def settling_trials(record: Record) -> int:
     """Allocations count once the starting window has been played out, if the block is that long."""
-    return settings.game.window if settings.trials > settings.game.window else 0
+    window = record.settings.game.window
+    return window if record.choices.shape[1] > window else 0
 
 
 def sums_of(record: Record) -> Sums:
@@ -49,11 +49,11 @@ def sums_of(record: Record) -> Sums:
     goal = game.at_optimum if isinstance(game, CurveGame) else np.zeros(1, bool)
     task = _Task(
         (real & settings.learners[:, None]).view(np.uint8),
-        settling_trials(settings) if isinstance(game, CurveGame) else trials,
+        settling_trials(record) if isinstance(game, CurveGame) else trials,
         np.flatnonzero(np.diff(goal, prepend=False, append=False)).reshape(-1, 2),
         _best_arms(record) if isinstance(game, ArmedGame) else np.empty((0, 0, 0), np.uint32),
         record.lowest_choice < 0,
-        record.curves,
+        flat_curves(record.means),
     )
     missed, reward, held, square = np.zeros((4, squads, seats, width))
     found_at, on_best = np.zeros((2, squads, seats, width), np.int32)
@@ -70,10 +70,10 @@ def sums_of(record: Record) -> Sums:
 def _best_arms(record: Record) -> np.ndarray:
     by_arm = np.moveaxis(record.means[..., 0], -1, 0).copy()
     top = by_arm.max(axis=0)
-    bits = sum((means >= top) * np.uint32(1 << arm) for arm, means in enumerate(by_arm))
+    bits: Any = sum((means >= top) * np.uint32(1 << arm) for arm, means in enumerate(by_arm))
     squads, trials, _, width = record.choices.shape
     squads = squads if len(top) > 1 else 1
-    return np.resize(bits, (squads, width, trials)).swapaxes(1, 2).copy()
+    return np.resize(bits[:, :trials], (squads, width, trials)).swapaxes(1, 2).copy()
 
 
 @kernel
@@ -91,14 +91,18 @@ def _add_up(
         chosen, count = choices[squad].reshape(trials, -1), counts[squad].reshape(trials, -1)
         paid = rewards[squad : squad + 1].reshape(-1)
         for trial in upto(trials):
-            for agent in upto(agents if len(paid) else 0):
-                pay[agent] = paid[trial * np.uint64(agents) + agent]
-            for agent in upto(0 if len(paid) else agents):
-                pay[agent] = curves[np.uint64(4 * count[trial, agent] + (chosen[trial, agent] & 3))]
+            if len(paid):
+                for agent in upto(agents):
+                    pay[agent] = paid[trial * np.uint64(agents) + agent]
+            else:
+                for agent in upto(agents):
+                    place = on_curves(chosen[trial, agent], count[trial, agent])
+                    pay[agent] = curves[np.uint64(place)]
             for agent in upto(agents):
                 reward[agent] += _or_zero(pay[agent])
-            for agent in upto(agents if task.may_miss else 0):
-                missed[agent] += 1.0 if chosen[trial, agent] < 0 else 0.0
+            if task.may_miss:
+                for agent in upto(agents):
+                    missed[agent] += 1.0 if chosen[trial, agent] < 0 else 0.0
             for stretch in range(len(task.optimum)):
                 first, end = np.uint8(task.optimum[stretch, 0]), np.uint8(task.optimum[stretch, 1])
                 for agent in upto(agents):
@@ -120,7 +124,8 @@ def _add_up(
                     takers = np.int32(takers + (counted[agent] if takes else np.uint8(0)))
                 sums.choices[trial, arm] += takers
                 sums.choices[trial, 0] -= takers
-            _add_best(choices, task.best, squad, trial, sums.on_best)
+            if len(task.best):
+                _add_best(choices, task.best, squad, trial, sums.on_best)
             sums.choices[trial, 0] += _add_group_means(pay, counted, trial, by_group, sums.by_trial)
 
 
@@ -128,7 +133,7 @@ def _add_up(
 def _add_best(
     choices: np.ndarray, best: np.ndarray, squad: int, trial: int, on_best: np.ndarray
 ) -> None:
-    for seat in upto(choices.shape[2] if len(best) else 0):
+    for seat in upto(choices.shape[2]):
         for group in upto(choices.shape[3]):
             choice, bits = choices[squad, trial, seat, group], best[squad % len(best), trial, group]
             on_best[squad, seat, group] += (bits >> (choice & 31)) & (choice >= 0)

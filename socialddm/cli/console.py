@@ -36,14 +36,17 @@ def show_table(frame: "pd.DataFrame", most: int = 20, keys: int | None = None) -
     """Print a table's first rows. Columns that do not fit go below, after its `keys` again."""
     from socialddm.plots.report import cell
 
+    frame = frame.rename(columns=str)
     if keys is None:  # up to the last column of words before the first of measurements
         kinds = "".join(dtype.kind for dtype in frame.dtypes)
         keys = 1 + max(kinds.partition("f")[0].rfind("O"), 0)
-    columns = {str(name): list(map(cell, values)) for name, values in frame.head(most).items()}
+    columns = {name: list(map(cell, values)) for name, values in frame.head(most).items()}
     widths = {name: 2 + max(map(len, [name, *cells])) for name, cells in columns.items()}
     first, others = list(columns)[:keys], list(columns)[keys:]
     if len(frame) > 1 and sum(widths.values()) > out.width + 2:  # say once what never changes
-        same = [name for name in first if frame[name].nunique(dropna=False) == 1][: keys - 1]
+        same = [name for name in first if frame[name].astype(str).nunique(dropna=False) == 1][
+            : keys - 1
+        ]
         first = [name for name in first if name not in same]
         if same:
             say(", ".join(f"{name}: {columns[name][0]}" for name in same))

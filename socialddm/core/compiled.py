@@ -6,11 +6,10 @@ into any *kernel* that calls it. Kernels are called from Python only, never from
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -37,34 +36,6 @@ def routine(function: F) -> F:
     return register_jitable(forceinline=False, error_model="numpy")(function)
 
 
-def reachable(function: Callable[..., Any]) -> list[FunctionType]:
-    """A function and those that it calls by name, short of library code."""
-    found = [cast(FunctionType, getattr(function, "py_func", function))]
-    for caller in found:
-        if is_library(caller):
-            continue
-        values = [caller.__globals__.get(name) for name in names_in(caller.__code__)]
-        values += [cell.cell_contents for cell in caller.__closure__ or ()]
-        for value in values:
-            value = getattr(value, "py_func", value)
-            if isinstance(value, FunctionType) and value not in found:
-                found.append(value)
-    return found
-
-
-def names_in(code: CodeType) -> Iterator[str]:
-    """The global names and attributes that some code mentions."""
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from names_in(constant)
-
-
-def is_ours(function: Callable[..., Any]) -> bool:
-    """Whether a function is the package's own, so that the source digest covers it."""
-    return (function.__module__ or "").startswith("socialddm.")
-
-
 def kernel(function: F, identity: object = "", *, on_disk: bool = True) -> F:
     """Compile a function when it is first called. It releases the GIL, so threads can share work.
 
@@ -81,14 +52,6 @@ def kernel(function: F, identity: object = "", *, on_disk: bool = True) -> F:
         with suppress(RuntimeError):  # nowhere to write
             dispatcher._cache = _DiskCache(function)
     return cast(F, dispatcher)
-
-
-def is_library(function: FunctionType) -> bool:
-    package = (function.__module__ or "").partition(".")[0]
-    return package in ("numpy", "scipy", "numba") or function.__module__ in _PRIMITIVES
-
-
-_PRIMITIVES = ("socialddm.core.draws", "socialddm.core.maths", "socialddm.core.lanes")
 
 
 @cache

@@ -1,8 +1,6 @@
 """Loops over lanes that hold each record in registers, and write back only what is needed later."""
 
-import dis
 from collections.abc import Callable, Collection, Iterator, Sequence
-from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +8,8 @@ from numba import from_dtype, void
 from numba.core.cgutils import get_record_member
 from numba.extending import intrinsic
 
-from socialddm.core.compiled import formula, reachable
+from socialddm.core.code import attributes_in
+from socialddm.core.compiled import formula
 from socialddm.core.lanes import lane_of, upto
 
 Step = Callable[..., None]
@@ -50,12 +49,7 @@ def passes(
 
 
 def _attributes(step: Step, operation: str) -> set[str]:
-    """The attributes that a step, or anything that it calls, loads or stores."""
-    codes = [function.__code__ for function in reachable(step)]
-    for code in codes:  # comprehensions and inner functions
-        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    instructions = (each for code in codes for each in dis.get_instructions(code))
-    return {each.argval for each in instructions if each.opname == operation}
+    return {name for _, name in attributes_in(step, operation)}
 
 
 def _over_lanes(record: np.dtype, step: Step, numbers: list[_Number], kept: list[_Number]) -> Step:

@@ -41,8 +41,10 @@ class Settings(BaseModel):
     @classmethod
     def _refuse_truth_as_number(cls, given: Any, handler: Callable[[Any], Any]) -> Any:
         value = handler(given)
-        if isinstance(given, bool) and type(value) in (int, float):
-            raise InputError(f"give a number, not {str(given).lower()}.")
+        lists = isinstance(given, list | tuple) and isinstance(value, list | tuple)
+        for before, after in zip(given, value, strict=False) if lists else [(given, value)]:
+            if isinstance(before, bool) and type(after) in (int, float):
+                raise InputError(f"give a number, not {str(before).lower()}.")
         return value
 
 

@@ -32,7 +32,10 @@ def numbers_table(
 
 
 def describe(sums: pd.DataFrame) -> pd.DataFrame:
-    """The `mean`, `sd` and 95% interval (`low`, `high`) for each row of a tally."""
+    """The `mean`, `sd` and 95% interval (`low`, `high`) for each row of a tally.
+
+    Its first three columns are the `SUMS`.
+    """
     n, total, squares = sums.to_numpy(float).T[:3]
     mean, freedom = total / np.where(n > 0, n, np.nan), np.where(n > 1, n - 1, np.nan)
     excess = squares - n * mean**2

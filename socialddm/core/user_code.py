@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
-from socialddm.core.compiled import formula, is_library, is_ours, names_in, reachable
+from socialddm.core.code import is_library, is_ours, names_in, reachable
+from socialddm.core.compiled import formula
 from socialddm.core.errors import InputError
 
 _NOT_THE_USERS = r"(numba|socialddm)[/\\]\w+[/\\]"

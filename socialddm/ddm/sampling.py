@@ -51,6 +51,7 @@ class Queue(NamedTuple):
 
 @routine
 def new_queue(size: int) -> Queue:
+    size = whole_vectors(size)
     places, keys = np.zeros(size, np.uint64), np.zeros(size, np.uint64)
     return Queue(np.empty(size, np.bool_), np.empty(size), places, keys, np.ones((8, size)))
 

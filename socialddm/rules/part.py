@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from socialddm.core.compiled import formula, is_ours, names_in, reachable
+from socialddm.core.code import attributes_in, is_ours
+from socialddm.core.compiled import formula
 from socialddm.core.errors import InputError
 from socialddm.core.user_code import fingerprint
 from socialddm.rules.parameters import Parameter
@@ -46,10 +47,11 @@ class Part:
 
     @property
     def reads(self) -> frozenset[str]:
-        """The names that its code mentions. They tell engines what to fill in."""
-        functions = [reached for own in self.formulas for reached in reachable(own)]
-        names = {name for function in functions for name in names_in(function.__code__)}
-        return frozenset(names - set(self.parameters))
+        """The attributes that its code reads, but for parameters. Engines fill in no others."""
+        pairs = {pair for own in self.formulas for pair in attributes_in(own)}
+        return frozenset(
+            name for owner, name in pairs if not (owner == "p" and name in self.parameters)
+        )
 
     @property
     def identity(self) -> tuple[Any, ...]:

@@ -93,10 +93,9 @@ def stages(model: Model) -> Stages:
 
 def fleeting(model: Model) -> set[str]:
     """The fields that a pass over lanes need keep only if another pass reads them."""
-    names = {*_SET_AFRESH.split(), *{"answers", "allocation"} - model.reads}
-    # A timed choice is weighed outside the passes, when a trace is asked for.
-    traced = model.at("choice")[0].reads if model.timed else frozenset()
-    return {name for name in names if name.removeprefix("arms.") not in traced}
+    if not model.built_in:  # a user's code may reach a field in ways that we cannot see
+        return set()
+    return {*_SET_AFRESH.split(), *{"answers", "allocation"} - model.reads}
 
 
 def _step(part: Part) -> Step:

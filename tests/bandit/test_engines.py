@@ -120,3 +120,10 @@ def test_a_result_replays_a_group_by_its_number_in_the_tables():
     assert result.replay(10, finish=False).trial == 0
     with pytest.raises(socialddm.InputError, match="from 0 to 11"):
         result.replay(12)
+
+
+def test_a_model_takes_its_settings_by_name_and_has_trials_from_the_start():
+    model = GroupBandit(settings=GroupBandit(**FLAT).settings, group=3)
+    assert model.trials.empty
+    model.step()
+    assert model.trials.group.tolist() == [3] * 5

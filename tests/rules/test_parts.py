@@ -266,3 +266,24 @@ def test_what_one_stage_sets_reaches_a_part_at_any_other():
         return arm.value + p.learning_rate * company * arm.error
 
     socialddm.check_part(looks_back, learns_in_company, regret=4, learning_rate=0.9)
+
+
+def test_a_part_may_call_a_helper_through_its_module_and_name_a_parameter_as_a_field():
+    @bias(share=Bias(), choice_bias=Bias())
+    def borrows(p, arm, me):
+        return socialddm.rules.social.choice_feedback(p, arm, me) + p.share * arm.chosen
+
+    @bias(share=Bias())
+    def shares(p, arm, me):
+        return p.share * arm.share
+
+    @bias(share=Bias())
+    def keeps_to_itself(p, arm, me):
+        return p.share * arm.chosen
+
+    needs = [Model(f"td+{part.__name__}").needs for part in (borrows, shares, keeps_to_itself)]
+    assert [each.choices for each in needs] == [True, True, False]
+    trials = socialddm.run("perils_of_feedback", groups=1, feedback="choice").trials
+    p = {"learning_rate": 0.5, "inverse_temperature": 3, "initial_value": 0, "choice_bias": 0.3}
+    expected = socialddm.log_likelihood(trials, "td+choice_feedback", **p)
+    assert socialddm.log_likelihood(trials, "td+borrows", share=0, **p) == pytest.approx(expected)

@@ -47,7 +47,7 @@ class CoupledGroup(ScenarioModel):
     grid: Network
 
     def __init__(
-        self, settings: CoupledSettings | None = None, /, *, group: int = 0, **keys: Any
+        self, settings: CoupledSettings | None = None, *, group: int = 0, **keys: Any
     ) -> None:
         super().__init__(settings, keys, group)
         network, self.terms = self.settings.network, self.settings.terms

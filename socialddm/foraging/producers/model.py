@@ -42,7 +42,7 @@ class ProducerScrounger(ScenarioModel):
     key: Key
 
     def __init__(
-        self, settings: ProducerSettings | None = None, /, *, group: int = 0, **keys: Any
+        self, settings: ProducerSettings | None = None, *, group: int = 0, **keys: Any
     ) -> None:
         super().__init__(settings, keys, group)
         self.key = self.settings.unit_key(self.number)

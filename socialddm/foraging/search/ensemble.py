@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from socialddm.core.batch import Batch, Engine
-from socialddm.core.compiled import is_ours, kernel
+from socialddm.core.code import is_ours
+from socialddm.core.compiled import kernel
 from socialddm.core.errors import InputError, listed
 from socialddm.core.user_code import explaining_compile_errors, fingerprint, snapshot
 from socialddm.foraging.search import measures

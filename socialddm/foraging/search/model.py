@@ -67,7 +67,7 @@ class RandomSearch(ScenarioModel):
     agent_class: ClassVar[type[Forager]] = Forager
 
     def __init__(
-        self, settings: SearchSettings | None = None, /, *, run: int = 0, **keys: Any
+        self, settings: SearchSettings | None = None, *, run: int = 0, **keys: Any
     ) -> None:
         super().__init__(settings, keys, run)
         settings = self.settings

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from pydantic import create_model, model_serializer, model_validator
 
-from socialddm.core.compiled import is_ours, names_in, reachable
+from socialddm.core.code import is_ours, names_in, reachable
 from socialddm.core.errors import InputError, unknown
 from socialddm.core.settings import Settings
 from socialddm.foraging.search.foragers import BUILT_IN, LONGEST, Step

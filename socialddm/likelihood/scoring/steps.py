@@ -67,9 +67,11 @@ def steps_of(model: Model, record: np.dtype) -> Steps:
             arm.reward = outcome if outcome == outcome else 0.0
         learn(me)
 
-    steps: list[Any] = [present, weigh, teach, score_any, *[score_simple] * diffuses]
-    presenting, weighing, teaching, scoring, *simply = passes(record, steps, fleeting(model))
-    scoring_simply = simply[0] if simply else scoring
+    presenting, weighing, teaching, scoring, scoring_simply = passes(
+        record,
+        [present, weigh, teach, score_any, score_simple if diffuses else score_any],
+        fleeting(model),
+    )
 
     @formula
     def score_all(state: np.ndarray, width: int, count: int, choice: int, rt: float) -> None:

@@ -29,7 +29,7 @@ def noting(model: Model) -> Callable[[Trace, int, Any, int, float, bool], None]:
     incline, prepare, weigh, score = rule.incline, rule.prepare, rule.weigh, rule.score
 
     def note(trace: Trace, at: int, me: Any, hidden: int, weight: float, scored: bool) -> None:
-        me.hidden = hidden
+        me.hidden = hidden  # the passes kept no drives or probabilities, so find them again
         incline(me)
         prepare(me)
         if timed:
