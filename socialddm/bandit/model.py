@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from difflib import get_close_matches
 from operator import attrgetter
 from statistics import fmean
 from types import SimpleNamespace
@@ -18,7 +19,9 @@ from socialddm.bandit.games import EXACT, with_noise
 from socialddm.bandit.record import Record
 from socialddm.bandit.settings import BanditSettings
 from socialddm.bandit.window import Player, Word, fill_place, remember_choice, words_for
+from socialddm.core.errors import unknown
 from socialddm.core.mesa_support import ScenarioModel, network_space
+from socialddm.rules.model import Model
 from socialddm.rules.sight import FEEDBACK, Needs, sight
 from socialddm.rules.state import MISSED, UNDEFINED, Arm
 from socialddm.rules.trial import PAYMENT, draw_key, stages, take_reward, undefined_choice
@@ -128,7 +131,7 @@ class GroupBandit(ScenarioModel):
     ) -> None:
         if settings is None and "agents" not in keys:
             own = [key for key in keys if key not in (*BanditSettings.model_fields, "rng")]
-            keys["agents"] = [{"model": "td"} | {key: keys.pop(key) for key in own}]
+            keys["agents"] = [_one_kind({key: keys.pop(key) for key in own})]
         super().__init__(settings, keys, group)
         settings = self.settings
         self.feedback = settings.feedback
@@ -214,7 +217,7 @@ class GroupBandit(ScenarioModel):
     @property
     def trials(self) -> pd.DataFrame:
         """The trials so far, as a table that `socialddm.fit` reads."""
-        return self.record().trials()
+        return self.record().trials().assign(group=self.units.start)
 
     def _seat(self, keys: list[int]) -> list[BanditAgent]:
         settings, players = self.settings, []
@@ -228,6 +231,16 @@ class GroupBandit(ScenarioModel):
                     self.agent_class(self, self.grid[nodes[seat]], cohort, own, keys[seat])
                 )
         return players
+
+
+def _one_kind(keys: dict[str, Any]) -> dict[str, Any]:
+    """The `agents` table that loose keys stand for, unless one is a misspelt key of the task."""
+    agents = {"model": "td"} | keys
+    own = (*Cohort.model_fields, *Model(agents["model"]).declared)
+    for key in keys:
+        if not key.startswith(own) and get_close_matches(key, BanditSettings.model_fields, 1, 0.8):
+            raise unknown("key", key, BanditSettings.model_fields)
+    return agents
 
 
 def simulate_in_mesa(settings: BanditSettings, groups: np.ndarray) -> Record:

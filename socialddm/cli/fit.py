@@ -62,9 +62,8 @@ def fit(
     options.load_parts(parts)
     if out is None:
         out = options.default_folders(f"{data.resolve().stem}-fit")[0 if overwrite else -1]
-    if out.resolve() == data.resolve():
+    if out.resolve() == data.resolve() or Folder.vacant(out, TABLES, overwrite).holds(data):
         raise InputError(f"{out} holds the data to be fitted. Choose another folder for --out.")
-    Folder.vacant(out, TABLES, overwrite)  # before the work, not after it
     trials = read_trials(
         data, options.pairs("--column", columns), network=network, arms=arms, missed=missed,
         rt_unit=rt_unit,

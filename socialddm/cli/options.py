@@ -10,21 +10,14 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from socialddm.core.errors import InputError
-
-
-def _named_folder(text: str) -> Path:
-    if not text:  # as from an unset shell variable; Path would take it as this folder
-        raise InputError("--out is empty. Name a folder, or leave the option out.")
-    return Path(text).expanduser()
-
+from socialddm.core.errors import InputError, folder_path
 
 Out = Annotated[
     Path | None,
     Option(
         "--out",
         metavar="DIR",
-        parser=_named_folder,
+        parser=folder_path,
         help="Where to write. By default, a new folder in results/.",
     ),
 ]

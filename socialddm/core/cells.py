@@ -9,6 +9,7 @@ import pandas as pd
 
 TEXT = "string[pyarrow]"
 NO_VALUE = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "--", "–", "—", ".", "[]")
+BLANK = "blank"  # the level of the rows that have no value in a column
 NUMBER = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 WHOLE = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 _SPACERS = "[ '’\u00a0\u202f]"
@@ -33,9 +34,14 @@ def key(value: object) -> str:
     return text.rstrip(".") or text
 
 
-def level_name(values: Iterable[object]) -> str:
-    """What to call one level of some columns."""
-    return ", ".join("blank" if pd.isna(value) else str(value) for value in values)
+def level_name(values: Iterable[object], columns: Iterable[object]) -> str:
+    """What to call one level of some columns. Words explain themselves, but numbers do not."""
+    return ", ".join(
+        value
+        if isinstance(value, str) and value[:1].isalpha()
+        else f"{column} {BLANK if pd.isna(value) else tidy(value)}"
+        for value, column in zip(values, columns, strict=True)
+    )
 
 
 def is_empty(text: pd.Series) -> pd.Series:

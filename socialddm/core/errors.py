@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 
 class InputError(ValueError):
@@ -25,7 +28,23 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 def several(names: str | Iterable[str] | None) -> list[str]:
     """An argument that is one name, or any number of them, as a list."""
+    if not isinstance(names, Iterable | None):
+        raise InputError(f"Give a name or a list of names, not {names!r}.")
     return [names] if isinstance(names, str) else [] if names is None else list(names)
+
+
+def expect(value: object, kind: Any, wanted: str) -> None:
+    """Refuse an argument of the wrong type. `wanted` says what to give instead."""
+    if not isinstance(value, kind):
+        raise InputError(f"Give {wanted}, not {type(value).__name__}.")
+
+
+def folder_path(folder: Any) -> Path:
+    """A folder that a user named."""
+    expect(folder, str | PathLike, "the name of a folder")
+    if folder == "":  # as from an unset shell variable; Path would take it as the current folder
+        raise InputError("The folder's name is empty.")
+    return Path(folder).expanduser()
 
 
 def unknown(what: str, name: object, known: Iterable[object]) -> InputError:

@@ -26,6 +26,7 @@ class ScenarioModel(mesa.Model):
     settings_class: ClassVar[type[Seeded]]
     settings: Any
     number: int
+    first_unit = 0  # what its tables add to its number, when it replays part of a sweep
     tick = 0  # steps taken; Mesa's own count differs between its versions
 
     def __init__(self, settings: Seeded | None, keys: dict[str, Any], number: int) -> None:
@@ -34,6 +35,8 @@ class ScenarioModel(mesa.Model):
         if not isinstance(number, Integral) or number < 0:
             raise InputError(f"Runs and groups are numbered 0, 1, 2 and so on, not {number!r}.")
         rng = keys.pop("rng", None)
+        if rng is not None and keys.get("seed") not in (None, rng):
+            raise InputError("Give the seed as seed or as rng, not both.")
         if rng is not None or (settings is None and keys.get("seed") is None):
             keys["seed"] = _whole_seed(rng)
         if keys:
@@ -45,6 +48,11 @@ class ScenarioModel(mesa.Model):
     def __repr__(self) -> str:
         state = "running" if self.running else "finished"
         return f"<{type(self).__name__}, seed {self.settings.seed}: {state}, at step {self.tick:,}>"
+
+    @property
+    def units(self) -> range:
+        """Its number, as tables give it."""
+        return range(self.first_unit + self.number, self.first_unit + self.number + 1)
 
     def finish(self) -> Self:
         """Take all the steps that are left."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialddm.core.errors import InputError, listed, several, unknown
+from socialddm.core.errors import InputError, expect, listed, several, unknown
 from socialddm.ddm.arguments import Limit, number
 from socialddm.ddm.optimal import CURVES, Curve, curve_named, performance_curve
 
@@ -138,6 +138,7 @@ def _grouped(table: pd.DataFrame, keys: list[str]) -> Any:
 
 def column(table: pd.DataFrame, name: str) -> pd.Series:
     """A column, or an error that suggests the nearest."""
+    expect(table, pd.DataFrame, "a table, such as result.trials")
     if name not in table:
         raise unknown("column", name, table.columns)
     return table[name]

@@ -40,7 +40,8 @@ class Learner(Observer):
         self._displays, self._free, self._fixed = displays, free, fixed
         self._arms = pd.CategoricalDtype(arms)
         sample = {"trial": range(len(arms)), "choice": pd.Categorical(arms, arms), "rt": 1.0}
-        problem = Problem(pd.DataFrame(sample).assign(reward=1.0), model, Options(upper=arms[0]))
+        options = Options(upper=arms[0] if model.timed else None)
+        problem = Problem(pd.DataFrame(sample).assign(reward=1.0), model, options)
         self._terms = [term.name for term in problem.terms]
         # A fit takes this from the data. Here it must not change as the data come in.
         self._surface = replace(problem.units([]).surface, highest_reward=highest_reward)

@@ -7,6 +7,7 @@ import numpy as np
 
 from socialddm.core.errors import InputError, listed, several, unknown
 from socialddm.core.workers import Workers
+from socialddm.ddm.arguments import common_shape
 from socialddm.likelihood.maximising.maxima import estimates_table, find_maxima
 from socialddm.likelihood.pooling.population import MOST_POOLED, cells_of, pool_partially
 from socialddm.likelihood.result import Fit
@@ -43,6 +44,7 @@ def log_likelihood(
         raise InputError(f"{problem.name} needs a value for {listed(missing)}.")
     for term in problem.terms:
         term.check(values[term.name])
+    common_shape(**{name: np.asarray(value, float) for name, value in values.items()})
     check_starts(values)
     table = np.stack(
         np.broadcast_arrays(*(np.asarray(values[name], float) for name in names)), axis=-1

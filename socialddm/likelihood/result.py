@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialddm.core.errors import InputError, counted
+from socialddm.core.errors import InputError, counted, expect
 from socialddm.likelihood.pooling.differences import differences
 from socialddm.likelihood.pooling.population import Pooled
 from socialddm.likelihood.scoring.problem import Problem, Units
@@ -120,3 +120,7 @@ class Fit:
 
 class NotPooledError(InputError, AttributeError):
     """Also an AttributeError, so that `hasattr(fit, "population")` works."""
+
+
+def expect_fit(fit: object) -> None:
+    expect(fit, Fit, 'a fit, such as socialddm.fit(trials, "td")')

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from socialddm.core.cells import level_name
-from socialddm.core.errors import InputError, unknown
+from socialddm.core.errors import InputError, expect, unknown
+from socialddm.likelihood.predicting.predictive import Check
 from socialddm.plots.style import BLACK, BLUE, GREY, axes, colours, literal, literals
 
 _MOST_CONDITIONS = 8
@@ -22,8 +23,9 @@ _MEASURES = {
 }
 
 
-def predicted(check: Any, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
+def predicted(check: Check, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
     """The data as points, over the simulations' mean and 95% band. By default, the first arm."""
+    expect(check, Check, "what socialddm.predictive_check returns")
     table = check.by_trial
     measure = measure or table["measure"].iloc[0]
     if measure not in set(table["measure"]):
@@ -32,9 +34,10 @@ def predicted(check: Any, measure: str | None = None, *, ax: Axes | None = None)
     keys = list(table.columns[: table.columns.get_loc("measure")])
     cells = list(rows.groupby(keys, observed=True, dropna=False)) if keys else [((), rows)]
     shown = cells[:_MOST_CONDITIONS]
+    faint = 0.2 / len(shown) ** 0.6  # so that overlapping bands stay pale
     for (key, own), colour in zip(shown, colours(len(shown)), strict=True):
-        label = literal(level_name(key)) if keys else "simulated, with 95% band"
-        ax.fill_between(own["trial"], own["low"], own["high"], color=colour, alpha=0.2, lw=0)
+        label = literal(level_name(key, keys)) if keys else "simulated, with 95% band"
+        ax.fill_between(own["trial"], own["low"], own["high"], color=colour, alpha=faint, lw=0)
         ax.plot(own["trial"], own["predicted"], color=colour, lw=2, label=label)
         ax.plot(own["trial"], own["observed"], "o", ms=3, color=colour if keys else BLACK)
     ax.plot([], [], "o", ms=3, color=BLACK, label="data")
@@ -50,6 +53,7 @@ def predicted(check: Any, measure: str | None = None, *, ax: Axes | None = None)
 
 def social_gains(social: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Each part's gain beside its gain with shuffled groups. Give it `fit.social`."""
+    expect(social, pd.DataFrame, "the table fit.social")
     ax, y = axes(ax), np.arange(len(social))
     gain, shuffled = social["gain"].astype(float), social["gain_shuffled"].astype(float)
     bars = ax.barh(y - 0.19, gain.fillna(0), 0.36, color=BLUE, label="real groups")

@@ -1,24 +1,21 @@
 """Figures of a population and its people, of a comparison, and of two kinds of people."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from socialddm.core.cells import level_name
-from socialddm.core.errors import unknown
+from socialddm.core.errors import expect, unknown
+from socialddm.likelihood.comparison.comparing import Comparison
+from socialddm.likelihood.comparison.two_kinds import Kinds
 from socialddm.likelihood.pooling.population import cells_of
+from socialddm.likelihood.result import Fit, expect_fit
 from socialddm.plots import style
 
-if TYPE_CHECKING:
-    from socialddm.likelihood.comparison.comparing import Comparison
-    from socialddm.likelihood.comparison.two_kinds import Kinds
-    from socialddm.likelihood.result import Fit
 
-
-def people(fit: "Fit", parameter: str, *, ax: Axes | None = None) -> Axes:
+def people(fit: Fit, parameter: str, *, ax: Axes | None = None) -> Axes:
     """Each person's estimate and standard error, over a pooled population's 95% interval."""
+    expect_fit(fit)
     names = fit.units.space.names
     if parameter not in names:
         raise unknown("free parameter", parameter, names)
@@ -44,16 +41,21 @@ def people(fit: "Fit", parameter: str, *, ax: Axes | None = None) -> Axes:
             row = fit.population.iloc[level * len(names) + names.index(parameter)]
             middle, label = row["estimate"], "population median"
             ax.axhspan(row["low"], row["high"], color=colour, alpha=0.15, linewidth=0)
-        label = level_name(fit.units.labels[by][own.index[0]] for by in fit.by) or label
+        label = level_name((fit.units.labels[by][own.index[0]] for by in fit.by), fit.by) or label
         ax.axhline(middle, color=colour, label=style.literal(label))
+    # A level of a few people has an interval that would dwarf everyone's estimates.
+    (bottom, top), (low, high) = ax.get_ylim(), fit.estimates[parameter].agg(["min", "max"])
+    if reach := np.nan_to_num(high - low + fit.estimates[f"{parameter}_se"].median()):
+        ax.set_ylim(max(bottom, low - 2 * reach), min(top, high + 2 * reach))
     if 0 < len(ax.get_legend_handles_labels()[0]) <= 12:
-        ax.legend(frameon=False, loc="upper left")
+        ax.legend(frameon=False, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1))
     ax.set(xlabel="People in order (%)", ylabel=_words(parameter), xlim=(0, 100))
     return ax
 
 
-def ranking(comparison: "Comparison", *, ax: Axes | None = None) -> Axes:
+def ranking(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
     """How far each model falls below the best: by half its BIC, and on held-out groups."""
+    expect(comparison, Comparison, "what socialddm.compare returns")
     table, ax = comparison.table, style.axes(ax)
     y = np.arange(len(table))
     ax.axvline(0, color=style.GREY, linewidth=1)
@@ -67,8 +69,9 @@ def ranking(comparison: "Comparison", *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def two_kinds(kinds: "Kinds", *, ax: Axes | None = None) -> Axes:
+def two_kinds(kinds: Kinds, *, ax: Axes | None = None) -> Axes:
     """The population along one parameter, on its link scale, as one hump and as two."""
+    expect(kinds, Kinds, "what socialddm.two_kinds returns")
     curves, ax = kinds.curves, style.axes(ax)
     seen = np.flatnonzero(curves[["one", "low", "high"]].max(axis=1) > 3e-4)
     curves = curves.iloc[seen[0] : seen[-1] + 1]

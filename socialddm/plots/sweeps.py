@@ -107,4 +107,4 @@ def _is_numeric(column: pd.Series) -> bool:
 
 
 def _words(name: str) -> str:
-    return style.literal(in_words(name))
+    return style.literal(in_words(name)) + " (s)" * name.endswith("_rt")

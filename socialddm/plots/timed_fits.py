@@ -91,6 +91,7 @@ def quantile_probability(
         Line2D([], [], marker="_", ms=13, mew=1.8, label="Model", **grey),
     ]
     ax.legend(handles=keys, frameon=False, loc="upper left", bbox_to_anchor=(1, 1), fontsize=9)
-    ax.set(xlim=(-0.03, 1.03), xlabel="Share of responses")
+    ax.margins(x=0.12)
+    ax.set_xlabel("Share of responses")
     ax.set_ylabel("Response time (s), quantiles 0.1 to 0.9")
     return ax

@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from socialddm.core.errors import InputError, several, unknown
+from socialddm.core.errors import InputError, folder_path, several, unknown
 from socialddm.core.workers import Workers
-from socialddm.likelihood.comparison.comparing import Comparison, compare
+from socialddm.likelihood.comparison.comparing import Comparison, check_folds, compare
 from socialddm.likelihood.comparison.rivals import fit_each
 from socialddm.likelihood.comparison.two_kinds import Kinds, two_kinds
 from socialddm.likelihood.predicting.predictive import Check, predictive_check
@@ -67,7 +67,7 @@ class Analysis:
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> Path:
         """Write the tables and report.html. A folder of results is replaced only on request."""
-        path = Path(folder).expanduser()
+        path = folder_path(folder)
         about = {
             "fit": [
                 {"model": name, "pooling": fit.pooling, "fixed": fit.problem.fixed}
@@ -100,6 +100,7 @@ def analyse(
         folds: Of the cross-validation; 0 skips it.
         options: Any of `fit`'s. `fixed`, `free` and `bounds` go to the models that they suit.
     """
+    check_folds(folds)
     found, notes = fit_each(trials, several(models), workers, options)
     fits = {fit.model: fit for fit in found}
     free = sorted({name for fit in found for name in fit.units.space.names})

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from socialddm import plots
-from socialddm.core.errors import counted
+from socialddm.core.cells import BLANK, level_name
+from socialddm.core.errors import counted, listed
 from socialddm.likelihood.pooling.population import cells_of
 from socialddm.likelihood.reading import describe_trials
 from socialddm.likelihood.result import Fit
@@ -33,7 +34,7 @@ _MOST_REMARKS = 5
 
 def in_brief(analysis: "Analysis") -> list[Section]:
     """The estimates, the comparison, the tests, and where the best model misses the data."""
-    return [*_findings(analysis), *_misses(analysis)]
+    return _naming_blanks(analysis, [*_findings(analysis), *_misses(analysis)])
 
 
 def in_full(analysis: "Analysis") -> list[Section]:
@@ -42,8 +43,20 @@ def in_full(analysis: "Analysis") -> list[Section]:
     about = [describe_trials(trials), *trials.attrs.get("notes", ()), *analysis.notes]
     sections = [Section("Data", "\n\n".join(about)), *_findings(analysis), *_checks(analysis)]
     for name, fit in analysis.fits.items():
-        sections.append(Section(f"All estimates: {name}", tables=[fit.estimates], folded=True))
-    return sections
+        tables = [fit.estimates, *([fit.population, fit.differences] if fit.pooled else [])]
+        tables = [table for table in tables if len(table)]
+        sections.append(Section(f"All estimates: {name}", tables=tables, folded=True))
+    return _naming_blanks(analysis, sections)
+
+
+def _naming_blanks(analysis: "Analysis", sections: list[Section]) -> list[Section]:
+    """An empty cell would read as one more row of the level above."""
+
+    def named(table: pd.DataFrame) -> pd.DataFrame:
+        by = [name for name in analysis.best.by if name in table]
+        return table.astype(dict.fromkeys(by, object)).fillna(dict.fromkeys(by, BLANK))
+
+    return [section._replace(tables=list(map(named, section.tables))) for section in sections]
 
 
 def _findings(analysis: "Analysis") -> list[Section]:
@@ -54,6 +67,9 @@ def _findings(analysis: "Analysis") -> list[Section]:
 def _estimates(fit: Fit) -> Section:
     rows, names = fit.estimates, fit.units.space.names
     said = [_POOLING[fit.pooling], *fit.problem.notes, *fit.doubts]
+    for name in fit.by:
+        if fit.units.labels[name].isna().any():
+            said.append(f"The rows with no {name} are a level of their own, called {BLANK}.")
     if fit.problem.fixed:
         held = ", ".join(f"{name} = {value:g}" for name, value in fit.problem.fixed.items())
         said.append(f"Fixed: {held}.")
@@ -67,7 +83,8 @@ def _estimates(fit: Fit) -> Section:
     for remark, count in remarks.value_counts().head(_MOST_REMARKS).items():
         said.append(f"In {count:,} of {len(rows):,} fits: {remark}" if len(rows) > 1 else remark)
     if fit.pooled:
-        tables = [fit.overview, *([fit.differences] if len(fit.differences) else [])]
+        tables = [fit.overview.drop(columns="note"), *_differences(fit)]
+        said += _population_notes(fit)
     else:
         tables = [_each(fit) if len(rows) <= _MOST_LISTED else _over_fits(fit)]
     many_people = fit.pooled or (fit.pooling == "none" and len(rows) > _MOST_LISTED)
@@ -94,6 +111,24 @@ def _estimates(fit: Fit) -> Section:
             ),
         ]
     return Section(f"Estimates: {fit.model}", " ".join(said), tables, panels)
+
+
+def _population_notes(fit: Fit) -> Iterator[str]:
+    """Each note once, with the parameters that it is about."""
+    table = fit.population
+    for note, rows in table[table["note"] != ""].groupby("note", sort=False):
+        names = []
+        for name, own in rows.groupby("parameter", sort=False):
+            levels = [level_name(level, fit.by) for level in own[list(fit.by)].to_numpy(object)]
+            everywhere = len(own) == (table["parameter"] == name).sum()
+            names.append(name if everywhere else f"{name} ({listed(levels, most=4)})")
+        yield f"Of {listed(names)}: {note[0].lower()}{note[1:]}"
+
+
+def _differences(fit: Fit) -> list[pd.DataFrame]:
+    """In natural units. Intervals are on the link scale, and are left to the whole table."""
+    table = fit.differences[["parameter", "level", "reference", "natural_difference", "p"]]
+    return [table.rename(columns={"natural_difference": "difference"})] if len(table) else []
 
 
 def _each(fit: Fit) -> pd.DataFrame:

@@ -87,6 +87,11 @@ class Folder:
             old._refuse_foreign(name)
         return old
 
+    def holds(self, path: Path) -> bool:
+        """Whether a path is among the files that overwriting this folder would remove."""
+        own = ((self.path / name).resolve() for name in self.manifest["files"])
+        return any(map(path.resolve().is_relative_to, own))
+
     def update(self, **entries: Any) -> None:
         """Change the manifest."""
         self.manifest |= entries

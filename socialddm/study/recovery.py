@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextvars import Context
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ import pandas as pd
 
 from socialddm.bandit.ensemble import simulate
 from socialddm.bandit.measures import Measures
-from socialddm.core.errors import InputError, listed, several, unknown
+from socialddm.core.errors import InputError, folder_path, listed, several, unknown
 from socialddm.core.workers import Workers, map_tasks
 from socialddm.likelihood.fitting import POOLINGS, fit_problem
 from socialddm.likelihood.result import Fit
@@ -85,7 +84,7 @@ def execute(
     if not tasks:
         raise InputError("A confusion matrix needs two models, and power a social part.")
     if out is not None:
-        check_folder(Path(out).expanduser(), overwrite)
+        check_folder(folder_path(out), overwrite)
     found = list(map_tasks(analyst, tasks, workers, "Recovering"))
     raw = {
         name: pd.concat(parts, ignore_index=True)

@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import stats
 
 from socialddm import plots
+from socialddm.core.errors import folder_path
 from socialddm.plots.report import Panel, Section, report
 from socialddm.study.folder import Folder, save_findings, writing
 from socialddm.study.manifest import leaves, plain
@@ -86,7 +87,7 @@ class Recovery:
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> Path:
         """Write the tables, the report and a manifest into a folder."""
-        path, page = Path(folder).expanduser(), self.report()
+        path, page = folder_path(folder), self.report()
         about = [
             {"condition": design.condition, "settings": plain(design.settings, "", set())}
             for design in self.designs

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from socialddm.core.errors import InputError, listed, unknown
+from socialddm.core.errors import InputError, folder_path, listed, unknown
 from socialddm.core.workers import map_tasks
 from socialddm.study import presenting, room, storage
 from socialddm.study.folder import REPORT, Folder, writing
@@ -70,6 +70,7 @@ class Result:
             kind, first = condition.kind, condition.first_unit
             if is_whole and 0 <= int(number) - first < kind.units:
                 model = kind.mesa_model(int(number) - first)
+                model.first_unit = first
                 return model.finish() if finish else model
         last = first + kind.units - 1
         raise InputError(f"There is no {kind.unit} {number!r}. They run from 0 to {last}.")
@@ -82,7 +83,7 @@ class Result:
 
     def save(self, folder: str | PathLike[str], *, overwrite: bool = False) -> Path:
         """Write the tables, the report and a manifest into a folder."""
-        path = Path(folder).expanduser()
+        path = folder_path(folder)
         if self._folder and path.resolve() == self._folder.path.resolve():
             raise InputError(f"This result is already saved in {path}, and reads its rows there.")
         report = self.report()
@@ -113,7 +114,7 @@ class Result:
 
 def load(folder: str | PathLike[str]) -> Result:
     """Open a results folder. Its large tables are read on first use."""
-    saved = open_folder(Path(folder).expanduser().absolute())
+    saved = open_folder(folder_path(folder).absolute())
     if not saved.manifest["finished"]:
         raise InputError(f"{folder} is unfinished. Give the same run command with --resume.")
     return Result(saved.manifest["run"], *storage.stored(saved), folder=saved)

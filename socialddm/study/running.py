@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 import socialddm
 from socialddm.core.batch import Engine
-from socialddm.core.errors import InputError, listed, unknown
+from socialddm.core.errors import InputError, folder_path, listed, unknown
 from socialddm.core.workers import Workers, map_tasks, thread_count
 from socialddm.study import room
 from socialddm.study.folder import MANIFEST, REPORT, Folder, writing
@@ -35,7 +35,7 @@ def run(
     `out`, rows stream to that folder instead of staying in memory, and `resume` completes a run
     that was stopped.
     """
-    folder = None if out is None else Path(out).expanduser()
+    folder = None if out is None else folder_path(out)
     return execute(resolve(scenario, overrides), engine, workers, folder, resume, overwrite)
 
 
@@ -50,8 +50,10 @@ def execute(
     """Run a scenario that has been checked."""
     if engine not in get_args(Engine):
         raise unknown("engine", engine, get_args(Engine))
-    if resume and (overwrite or out is None):
-        raise InputError("To resume, name the run's folder, and do not ask to overwrite it.")
+    if resume and out is None:
+        raise InputError("To resume, name the run's folder with out=.")
+    if resume and overwrite:
+        raise InputError("To resume a run, do not ask to overwrite it.")
     if engine == "mesa" and workers is None:
         workers = 1  # Python threads would only take turns
     simulator = Simulator.of(scenario.conditions, engine)

@@ -116,7 +116,8 @@ def test_the_engines_agree_with_few_arms_in_registers_and_many_in_memory(arms):
 def test_a_result_replays_a_group_by_its_number_in_the_tables():
     result = socialddm.run("perils_of_feedback", groups=3, trials=20)
     expected = result.trials.query("group == 10")
-    assert result.replay(10).trials.reward.tolist() == expected.reward.tolist()
+    columns = ["group", "participant", "trial", "reward"]
+    assert (result.replay(10).trials[columns].to_numpy() == expected[columns].to_numpy()).all()
     assert result.replay(10, finish=False).trial == 0
     with pytest.raises(socialddm.InputError, match="from 0 to 11"):
         result.replay(12)

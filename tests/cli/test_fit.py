@@ -104,6 +104,8 @@ def test_a_results_folder_is_fitted_and_never_replaced_by_its_fit(command):
     assert command(*arguments).status == 0
     assert list(pd.read_csv("results/run-fit/estimates.csv").n) == [200] * 4
     assert command(*arguments, "--out", "run", "--overwrite").status == 2
+    for own in ("run/trials.csv", "run/trials.parquet"):
+        assert command("fit", own, "--model", "td", "--out", "run", "--overwrite").status == 2
     assert len(socialddm.load("run").trials) == 800
 
 
@@ -120,6 +122,9 @@ def test_a_results_folder_is_fitted_and_never_replaced_by_its_fit(command):
         ("--model td --pooling some", "Unknown pooling"),
         ("--model td --network nowhere.csv", "nowhere.csv"),
         ("--model td --parts nowhere.py", "no such file"),
+        ("--model td --folds 1", "folds is"),
+        ("--model td --min-trials -1", "min_trials is"),
+        ("--model td --deadline 1", "timed models"),
         ("--model ddm", "response times"),
         ("--model td --model td+ddm", "cannot be ranked"),
     ],
@@ -149,4 +154,11 @@ def test_the_terminal_says_where_the_model_misses_the_data(command):
 @pytest.mark.parametrize("arguments", ["run perils_of_feedback", "fit x.csv --model td", "recover"])
 def test_an_empty_folder_name_is_refused(command, arguments):
     done = command(*arguments.split(), "--out", "")
-    assert done.status == 2 and "--out is empty" in done.err and not list(Path().iterdir())
+    assert done.status == 2 and "name is empty" in done.err and not list(Path().iterdir())
+
+
+def test_blank_cells_make_a_named_level(command):
+    trials = socialddm.run("perils_of_feedback", groups=4, feedback="none", trials=30).trials
+    trials.assign(dose=trials.group.where(trials.group < 2) // 2).to_csv("doses.csv", index=False)
+    out = command("fit", "doses.csv", "--model", "td", "--by", "dose").out
+    assert re.search(r"^blank +learning_rate", out, re.M) and "nan" not in out

@@ -86,8 +86,7 @@ class CoupledGroup(ScenarioModel):
     @property
     def scores(self) -> pd.DataFrame:
         """A row for each agent."""
-        group = range(self.number, self.number + 1)
-        return measures.agent_table(self.settings, group, self.records())
+        return measures.agent_table(self.settings, self.units, self.records())
 
     def records(self) -> np.ndarray:
         """The agents' state, as the ensemble holds it."""

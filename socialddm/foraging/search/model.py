@@ -113,12 +113,12 @@ class RandomSearch(ScenarioModel):
     @property
     def paths(self) -> pd.DataFrame:
         """A row for each forager and step so far. Step 0 is the start."""
-        return measures.path_table(self.settings, self._runs, self.tracks(self.tick)[None])
+        return measures.path_table(self.settings, self.units, self.tracks(self.tick)[None])
 
     @property
     def scores(self) -> pd.DataFrame:
         """A row for each forager."""
-        return measures.score_table(self.settings, self._runs, self.records())
+        return measures.score_table(self.settings, self.units, self.records())
 
     def scent_map(self, xs: ArrayLike, ys: ArrayLike) -> np.ndarray:
         """The scent now, without the noise of a reading: a row for each y, a column for each x."""
@@ -150,10 +150,6 @@ class RandomSearch(ScenarioModel):
         for forager in self.foragers:
             tracks[forager.seat, : len(forager.track)] = forager.track
         return tracks
-
-    @property
-    def _runs(self) -> range:
-        return range(self.number, self.number + 1)
 
 
 class ScentFollowing(RandomSearch):

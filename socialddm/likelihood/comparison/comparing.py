@@ -98,8 +98,7 @@ def compare(
         workers: A number of threads (all cores by default), or a Dask client.
         options: Any of `fit`'s. `fixed`, `free` and `bounds` go to the models that they suit.
     """
-    if not isinstance(folds, Integral) or folds < 0 or folds == 1:
-        raise InputError(f"folds is a whole number from 2 up, or 0 for none, not {folds!r}.")
+    check_folds(folds)
     notes: list[str] = []
     given = fits_or_trials
     if models is not None:
@@ -128,6 +127,11 @@ def compare(
     table["converged"] = [fit.converged for fit in fits.values()]
     notes += [f"{name}: {doubt}" for name, fit in fits.items() for doubt in fit.doubts]
     return Comparison(table, fits, notes)
+
+
+def check_folds(folds: int) -> None:
+    if not isinstance(folds, Integral) or folds < 0 or folds == 1:
+        raise InputError(f"folds is a whole number from 2 up, or 0 for none, not {folds!r}.")
 
 
 def _scores(fit: Fit) -> dict[str, Any]:

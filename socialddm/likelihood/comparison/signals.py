@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,20 +10,18 @@ from scipy import stats
 from socialddm.core.errors import InputError, several
 from socialddm.core.workers import Workers
 from socialddm.likelihood.maximising.maxima import find_maxima
+from socialddm.likelihood.result import Fit, expect_fit
 from socialddm.likelihood.scoring.covariates import lagged
 from socialddm.likelihood.scoring.problem import Problem
 from socialddm.likelihood.scoring.terms import column_named
 from socialddm.likelihood.shuffling.social import with_rivals
-
-if TYPE_CHECKING:
-    from socialddm.likelihood.result import Fit
 
 _SIGNAL = "previous_standardised_signal"
 _NUDGE = 1e-4  # of a coefficient's knee or value, for finite differences
 
 
 def signal_test(
-    fit: "Fit", column: str, *, on: str | Sequence[str] | None = None, workers: Workers = None
+    fit: Fit, column: str, *, on: str | Sequence[str] | None = None, workers: Workers = None
 ) -> pd.DataFrame:
     """A row for each parameter that the last trial's signal might move, in one pooled fit.
 
@@ -35,6 +32,7 @@ def signal_test(
         on: The parameters. By default `stickiness`, which asks whether the signal foretells
             staying or switching, and the first parameter of each social part.
     """
+    expect_fit(fit)
     problem, trials = fit.problem, fit.problem.trials
     column = column_named(trials, column)
     if not pd.api.types.is_numeric_dtype(trials[column]):

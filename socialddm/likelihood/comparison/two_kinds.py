@@ -22,7 +22,7 @@ from socialddm.likelihood.fitting import fit_problem
 from socialddm.likelihood.pooling.crowd import Crowd
 from socialddm.likelihood.pooling.links import Links
 from socialddm.likelihood.pooling.posteriors import Beliefs, sample
-from socialddm.likelihood.result import Fit
+from socialddm.likelihood.result import Fit, expect_fit
 from socialddm.likelihood.scoring.problem import Problem
 from socialddm.likelihood.scoring.surface import Surface
 
@@ -81,8 +81,7 @@ class _Histograms(NamedTuple):
 
 def two_kinds(fit: Fit, parameter: str, *, workers: Workers = None) -> Kinds:
     """Test one parameter of a fit for two clusters. A fit that is not partial is first made so."""
-    if not isinstance(fit, Fit):
-        raise InputError('Give a fit and a parameter, as in two_kinds(fit, "learning_rate").')
+    expect_fit(fit)
     if parameter not in fit.units.space.names:
         raise unknown("free parameter", parameter, fit.units.space.names)
     if fit.by:

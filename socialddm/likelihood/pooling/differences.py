@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from socialddm.core.cells import level_name
+from socialddm.core.cells import BLANK
 from socialddm.likelihood.pooling.hierarchy import MEAN_PRIOR, Hierarchy
 from socialddm.likelihood.pooling.population import TAILS, Place, Pooled
 
@@ -36,7 +36,9 @@ def differences(pooled: Pooled) -> pd.DataFrame:
 
 def _pairs(pooled: Pooled) -> Iterator[tuple[list[str], Place, Place]]:
     """Between the levels of `by`, then between those of each `parameter:column`."""
-    cells = list(map(level_name, pooled.cells.to_numpy(object)))
+    cells = [
+        ", ".join(map(str, row)) for row in pooled.cells.astype(object).fillna(BLANK).to_numpy()
+    ]
     terms = [pooled.problem.terms[at] for at in pooled.units.space.free]
     for j, term in enumerate(terms):
         for first, second in _paired(list(range(len(cells)))):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,11 @@ from socialddm.core.lanes import LANES
 from socialddm.core.workers import Workers, map_tasks
 from socialddm.likelihood.predicting.replay import Replay, Tape
 from socialddm.likelihood.reading.labels import codes_of
+from socialddm.likelihood.result import Fit, expect_fit
 from socialddm.likelihood.scoring.circles import circles_of, conditions_of
 from socialddm.likelihood.scoring.problem import Problem
 from socialddm.likelihood.scoring.terms import column_named
 from socialddm.rules.state import MISSED
-
-if TYPE_CHECKING:
-    from socialddm.likelihood.result import Fit
 
 _CONDITIONS = ("game", "feedback", "condition", "stimulus")
 _MOST_CONDITIONS = 32  # by default
@@ -39,7 +37,7 @@ class Check:
 
 
 def predictive_check(
-    fit: "Fit",
+    fit: Fit,
     *,
     game: Any = None,
     by: str | Sequence[str] | None = None,
@@ -54,6 +52,7 @@ def predictive_check(
         by: Columns that define conditions. By default the game, feedback, condition, stimulus
             and whatever the fit was split by.
     """
+    expect_fit(fit)
     if not isinstance(simulations, int | np.integer) or simulations < 20:
         raise InputError(f"simulations must be a whole number from 20 up, not {simulations!r}.")
     replay = Replay(fit, game, seed)
@@ -69,8 +68,9 @@ def predictive_check(
     return Check(summary, by_trial.drop(columns="p"), notes)
 
 
-def simulate_fit(fit: "Fit", *, game: Any = None, seed: int = 1) -> pd.DataFrame:
+def simulate_fit(fit: Fit, *, game: Any = None, seed: int = 1) -> pd.DataFrame:
     """One simulation of the study, as a trial table with the same rows and design."""
+    expect_fit(fit)
     problem, coded = fit.problem, fit.problem.coded
     replay, trials = Replay(fit, game, seed), fit.problem.trials
     rows = coded.as_given
@@ -132,15 +132,15 @@ class _Measures:
         )
 
 
-def _conditions(fit: "Fit", by: str | Sequence[str] | None) -> list[Any]:
-    problem, trials = fit.problem, fit.problem.trials
+def _conditions(fit: Fit, by: str | Sequence[str] | None) -> list[Any]:
+    problem = fit.problem
     if by is not None:
-        return [column_named(trials, name) for name in several(by)]
+        return [column_named(problem.trials, name) for name in several(by)]
     split = [name for name in fit.units.labels if name not in (*problem.people, "group")]
     chosen: list[Any] = []
     for name in dict.fromkeys([*split, *_CONDITIONS]):
-        varies = name in trials and trials[name].nunique() > 1
-        if varies and conditions_of(problem.coded, *chosen, name).max() < _MOST_CONDITIONS:
+        before, after = (conditions_of(problem.coded, *chosen, *n).max() for n in ([], [name]))
+        if before < after < _MOST_CONDITIONS:
             chosen.append(name)
     return chosen
 

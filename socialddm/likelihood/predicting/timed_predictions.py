@@ -9,7 +9,7 @@ from scipy.integrate import cumulative_trapezoid
 
 from socialddm.core.cells import key, level_name
 from socialddm.core.errors import InputError, listed, several, unknown
-from socialddm.likelihood.result import Fit
+from socialddm.likelihood.result import Fit, expect_fit
 from socialddm.likelihood.scoring.terms import column_named, parse
 from socialddm.likelihood.scoring.tracing import Trace
 from socialddm.rules.state import MISSED
@@ -38,6 +38,7 @@ def conditions(
     fit: Fit, by: str | Sequence[str] | None = None, participant: Any = None
 ) -> list[Condition]:
     """Each trial is predicted from its own person's estimates, covariates and history."""
+    expect_fit(fit)
     if not fit.problem.model.timed:
         raise InputError(f"{fit.model} says nothing of times. Fit {fit.model}+ddm.")
     coded, surface = fit.problem.coded, fit.units.surface
@@ -90,7 +91,7 @@ def _cells(fit: Fit, by: str | Sequence[str] | None, shown: np.ndarray) -> tuple
         cells = pd.DataFrame(columns).groupby(list(columns), observed=True, dropna=False)
         if cells.ngroups <= MOST_CONDITIONS:
             levels = cells.size().index.to_frame().astype(object).itertuples(index=False)
-            return cells.ngroup(), [_label(list(columns), level) for level in levels]
+            return cells.ngroup(), [level_name(level, columns) for level in levels]
         if by is not None:
             raise InputError(
                 f"{listed(columns)} would make {cells.ngroups:,} conditions, and at most "
@@ -116,11 +117,3 @@ def _binned(column: pd.Series) -> pd.Series:
     digits = next(n for n in range(2, 18) if len({f"{e:.{n}g}" for e in edges}) == len(edges))
     ends = [f"{float(f'{edge:.{digits}g}'):.15g}" for edge in edges]
     return bins.cat.rename_categories([f"{ends[i]} to {ends[i + 1]}" for i in range(len(ends) - 1)])
-
-
-def _label(names: list[Any], levels: Sequence[Any]) -> str:
-    """Words explain themselves, but a number needs its column's name."""
-    return ", ".join(
-        level if isinstance(level, str) and level[:1].isalpha() else f"{name} {level_name([level])}"
-        for name, level in zip(names, levels, strict=True)
-    )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from socialddm.core.cells import key
-from socialddm.core.errors import InputError, listed
+from socialddm.core.errors import InputError, listed, several
 from socialddm.likelihood.reading.draft import Draft
 from socialddm.likelihood.reading.labels import as_labels, in_order, labelled, recoded
 from socialddm.likelihood.reading.missed import (
@@ -28,7 +28,7 @@ def read_choices(draft: Draft, arms: Sequence[Any] | None, codes: set[str]) -> N
         is_declared = isinstance(column.dtype, pd.CategoricalDtype)
         # Spellings are tidied one by one, which a column of times is not worth.
         if len(distinct := column.head(20_000).unique()) > 20 * MOST_ARMS:
-            _check_count(draft, list(distinct))
+            _check_count(draft, [label for label in distinct if label != ""])
         choice = labelled(column)
     stated = _stated_arms(arms)
     real = {key(arm) for arm in stated} | ({"none"} if FACE_VALUE in codes else set())
@@ -62,7 +62,7 @@ def read_choices(draft: Draft, arms: Sequence[Any] | None, codes: set[str]) -> N
 
 
 def _stated_arms(arms: Sequence[Any] | None) -> list[Any]:
-    names = arms.split(",") if isinstance(arms, str) else [] if arms is None else list(arms)
+    names = arms.split(",") if isinstance(arms, str) else several(arms)
     if len({key(name) for name in names}) < len(names):
         raise InputError(f"The arms must differ from each other, but they are {listed(names)}.")
     return names

@@ -65,7 +65,8 @@ def _from_results(folder: Path) -> Draft:
         raise InputError(f"{folder} is unfinished. Give the same run command with --resume.")
     if not path.exists():
         raise InputError(
-            f'{folder} holds results but no trials. Run a scenario with record = "trials".'
+            f"{folder} holds results but no trials. A bandit scenario keeps them unless it has "
+            'record = "agents".'
         )
     table = files.read_table(path).reset_index(drop=True)
     written = manifest.get("tables", {}).get("trials", {}).get("rows", len(table))

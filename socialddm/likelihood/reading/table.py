@@ -76,8 +76,9 @@ def read_trials(
     return trials
 
 
-def describe_trials(trials: pd.DataFrame) -> str:
+def describe_trials(trials: Any) -> str:
     """A sentence with the numbers of people, groups, arms, choices and missed trials."""
+    trials = read_trials(trials)
     persons = len(pd.unique(combined(*(trials[name] for name in people.person_columns(trials)))))
     who = counted(persons, "person", "people")
     if "group" in trials:

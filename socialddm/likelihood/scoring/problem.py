@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from socialddm.core.errors import InputError, listed
+from socialddm.core.errors import InputError, expect, listed
 from socialddm.core.lanes import rows_of
 from socialddm.likelihood.reading import person_columns, read_trials
 from socialddm.likelihood.scoring import boundaries, starts, timing
@@ -35,6 +36,12 @@ class Options:
     upper: Any = None
     deadline: float | None = None
 
+    def __post_init__(self) -> None:
+        expect(self.fixed, Mapping, 'fixed as a dict, such as {"learning_rate": 0.3}')
+        expect(self.bounds, Mapping, 'bounds as a dict, such as {"learning_rate": (0, 0.5)}')
+        if not isinstance(self.min_trials, Integral) or self.min_trials < 0:
+            raise InputError(f"min_trials is a whole number from 0 up, not {self.min_trials!r}.")
+
 
 @dataclass(frozen=True)
 class Units:
@@ -53,6 +60,8 @@ class Problem:
         self.model, effects = parse(name)
         self.name = "+".join([self.model.name, *map(str, effects)])
         self.options = options
+        if not self.model.timed and (options.upper, options.deadline) != (None, None):
+            raise InputError(f"upper and deadline are for timed models, such as {self.name}+ddm.")
         trials = read_trials(trials)
         self.trials = trials = boundaries.with_both_choices(trials) if self.model.timed else trials
         self.people = person_columns(trials)

@@ -90,6 +90,11 @@ def time_scales(
                 f"{term.name} is fixed at {fixed[term.name]:g} s, but the fastest response took "
                 f"{own.min():g} s. Lower it, or leave lapse free."
             )
+        if fixed.get(term.name, 0) >= own.max() and not is_sloped:
+            raise InputError(
+                f"{term.name} is fixed at {fixed[term.name]:g} s, but even the slowest response "
+                f"took {own.max():g} s. Give it in seconds."
+            )
         latest = own.groupby(unit).quantile(share).fillna(median)
         scales[f"onset of {term.name}"] = (0, latest.to_numpy() * (1 - 1e-6))
     return scales

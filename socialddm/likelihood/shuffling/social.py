@@ -8,7 +8,7 @@ contrarians as well as followers.
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,12 @@ from scipy.stats import qmc
 from socialddm.core.errors import InputError, listed, several
 from socialddm.core.workers import Workers, map_tasks
 from socialddm.likelihood.maximising.search import Effort, climb, maximise
+from socialddm.likelihood.result import Fit, expect_fit
 from socialddm.likelihood.scoring.problem import Problem
 from socialddm.likelihood.scoring.terms import column_named, parse
 from socialddm.likelihood.shuffling.shuffles import Shuffler
 from socialddm.rules.part import PARTS, Part
 from socialddm.rules.sight import Needs
-
-if TYPE_CHECKING:
-    from socialddm.likelihood.result import Fit
 
 RIVALS = ("arm_bias", "stickiness")
 COLUMNS = ["part", "gain", "gain_shuffled", "p", "shuffles", "note"]
@@ -35,7 +33,7 @@ _ONE = np.zeros(1, np.int64)
 
 
 def shuffle_test(
-    fit: "Fit",
+    fit: Fit,
     *,
     rivals: str | Sequence[str] = RIVALS,
     within: str | Sequence[str] = (),
@@ -51,6 +49,7 @@ def shuffle_test(
         within: More columns whose values people must share to change places.
         shuffles: How many. By default 999, or 199 for large data.
     """
+    expect_fit(fit)
     problem = fit.problem
     by = [name for name in fit.units.labels if name not in (*problem.people, "group")]
     within = [column_named(problem.trials, name) for name in (*several(within), *by)]

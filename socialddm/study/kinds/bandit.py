@@ -38,8 +38,9 @@ class Bandit(BanditSettings, Kind):
     def headline(self) -> tuple[str, ...]:  # type: ignore[override]
         """Finding the optimum is no news when agents start there."""
         starts_there = isinstance(self.game, CurveGame) and self.game.at_optimum[self.first_count]
+        timed = ("mean_rt", "missed_share") if self.deadline else ("mean_rt",)
         found = () if starts_there else ("found_optimum",)
-        return ("mean_reward", "allocation_variance", *found, "best_arm_share", "mean_rt")
+        return ("mean_reward", "allocation_variance", *found, "best_arm_share", *timed)
 
     @property
     def units(self) -> int:
