@@ -65,7 +65,7 @@ def ranking(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
         ax.errorbar(gaps, y + 0.1, xerr=errors, fmt="o", color=style.ORANGE, label="held out ± SE")
     ax.set_yticks(y, [name.replace("+", "\n+", 1) for name in style.literals(table["model"])])
     ax.set(ylim=(len(y) - 0.5, -0.5), xlabel="Log-likelihood, relative to the best")
-    ax.legend(frameon=False, loc="upper left")
+    ax.legend(frameon=False, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
     return ax
 
 

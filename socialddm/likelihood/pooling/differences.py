@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from socialddm.core.cells import BLANK
+from socialddm.core.cells import BLANK, tidy
 from socialddm.likelihood.pooling.hierarchy import MEAN_PRIOR, Hierarchy
 from socialddm.likelihood.pooling.population import TAILS, Place, Pooled
 
@@ -37,7 +37,7 @@ def differences(pooled: Pooled) -> pd.DataFrame:
 def _pairs(pooled: Pooled) -> Iterator[tuple[list[str], Place, Place]]:
     """Between the levels of `by`, then between those of each `parameter:column`."""
     cells = [
-        ", ".join(map(str, row)) for row in pooled.cells.astype(object).fillna(BLANK).to_numpy()
+        ", ".join(map(tidy, row)) for row in pooled.cells.astype(object).fillna(BLANK).to_numpy()
     ]
     terms = [pooled.problem.terms[at] for at in pooled.units.space.free]
     for j, term in enumerate(terms):
