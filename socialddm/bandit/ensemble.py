@@ -41,7 +41,7 @@ def simulate(settings: BanditSettings, groups: np.ndarray) -> Record:
     sightlines = sightlines_of(settings, compiled.needs, padded, width)
     state = new_blocks(compiled.record, len(seating.template))
     with explaining_compile_errors(listed(model.name for model in models)):
-        compiled.run(state, seating, sightlines, payment, new_queue(LANES), tape)
+        compiled.run(state, seating, sightlines, payment, new_queue(), tape)
 
     def by_seat(array: np.ndarray) -> Any:
         if width == LANES or not array.size:

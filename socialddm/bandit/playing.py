@@ -65,7 +65,7 @@ def _plays(record: np.dtype, model: Model, needs: Needs) -> tuple[Play, Play]:
     @formula
     def leave_queue(me: Any, lane: int, turn: Turn) -> None:
         key, upper, rt = draw_key(me, turn.trial, CHOICE), turn.queue.upper, turn.queue.rt
-        choice, time = response_or_lapse(me.arms[0].p, me, key, upper[lane], rt[lane])
+        choice, time = response_or_lapse(me.arms[0].p, me, key, upper[lane] > 0, rt[lane])
         respond(me, choice, time)
         _note_answer(me, may_miss, turn.window)
 

@@ -2,6 +2,7 @@
 
 import dis
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, cast
@@ -42,13 +43,18 @@ def attributes_in(
 
     The owner is the name before the dot, where there is one.
     """
+    codes = (own for reached in reachable(function) for own in _with_inner(reached.__code__))
+    return set().union(*(_attributes(code, operation) for code in codes))
+
+
+@lru_cache(maxsize=4096)
+def _attributes(code: CodeType, operation: str) -> frozenset[tuple[str, str]]:
     found = set()
-    for code in (own for reached in reachable(function) for own in _with_inner(reached.__code__)):
-        for before, step in pairwise(dis.get_instructions(code)):
-            if step.opname == operation:
-                owner = before.argval[-1:] if isinstance(before.argval, tuple) else [before.argval]
-                found.add(("".join(map(str, owner)), step.argval))
-    return found
+    for before, step in pairwise(dis.get_instructions(code)):
+        if step.opname == operation:  # from Python 3.13, one instruction may load two names
+            owner = before.argval[-1:] if isinstance(before.argval, tuple) else [before.argval]
+            found.add(("".join(map(str, owner)), step.argval))
+    return frozenset(found)
 
 
 def _with_inner(code: CodeType) -> Iterator[CodeType]:

@@ -8,7 +8,7 @@ from socialddm.core.compiled import formula, kernel
 from socialddm.core.draws import Key, derive
 from socialddm.ddm.density import log_density, log_simple_density
 from socialddm.ddm.distribution import log_cumulative, log_survival, mean_time
-from socialddm.ddm.sampling import Process, draw_queue, enqueue, new_queue
+from socialddm.ddm.sampling import QUEUED, Process, Queue, draw_queue, enqueue
 
 Columns = tuple[np.ndarray, ...]
 
@@ -78,11 +78,12 @@ def integrals(what: int, responses: Columns, parameters: Columns, out: np.ndarra
 
 
 @kernel
-def draws(key: Key, first: int, parameters: Columns, upper: np.ndarray, rt: np.ndarray) -> None:
+def draws(
+    key: Key, first: int, parameters: Columns, queue: Queue, upper: np.ndarray, rt: np.ndarray
+) -> None:
     """`draw_response` for numbered trials."""
-    queue = new_queue(_BLOCK)
-    for block in range(0, len(rt), _BLOCK):
-        count = min(_BLOCK, len(rt) - block)
+    for block in range(0, len(rt), QUEUED):
+        count = min(QUEUED, len(rt) - block)
         for i in range(count):
             enqueue(queue, i, derive(key, first + block + i), _parameters_at(parameters, block + i))
         draw_queue(queue, count)

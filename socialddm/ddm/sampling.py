@@ -7,7 +7,7 @@ On average this takes fewer than three attempts, whatever the parameters.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -38,22 +38,24 @@ def draw_response(
         attempt += 1
 
 
-class Queue(NamedTuple):
-    """Trials to be drawn side by side: `enqueue` each, and `draw_queue` sets `upper` and `rt`."""
+# Trials to be drawn side by side: `enqueue` each, and `draw_queue` sets `upper` and `rt`.
+# In one record, their rows lie a constant apart, which lets the loops over them vectorise.
+Queue = Any
+QUEUED = 256
+_QUEUE = np.dtype(
+    [
+        ("work", "f8", (8, QUEUED)),  # the process, then drift, start, unit of length, side, time
+        ("keys", "u8", QUEUED),
+        ("places", "u8", QUEUED),
+        ("rt", "f8", QUEUED),
+        ("upper", "i1", QUEUED),
+    ],
+    align=True,
+)
 
-    upper: np.ndarray
-    rt: np.ndarray
-    # For the trials whose time is still to be drawn
-    places: np.ndarray
-    keys: np.ndarray
-    work: np.ndarray  # the process, and then drift, start, unit of length, side and time
 
-
-@routine
-def new_queue(size: int) -> Queue:
-    size = whole_vectors(size)
-    places, keys = np.zeros(size, np.uint64), np.zeros(size, np.uint64)
-    return Queue(np.empty(size, np.bool_), np.empty(size), places, keys, np.ones((8, size)))
+def new_queue() -> Queue:
+    return np.ones(1, _QUEUE)[0]
 
 
 @formula
@@ -66,12 +68,14 @@ def enqueue(queue: Queue, place: int, key: Key, process: Process) -> None:
 @routine
 def draw_queue(queue: Queue, pending: int) -> None:
     """As `draw_response`, for the first so many trials. Each round retries those that failed."""
-    upper, rt, places, keys, work = queue
+    upper, rt, places, keys, work = queue.upper, queue.rt, queue.places, queue.keys, queue.work
+    drifts_vary = False
     for i in upto(pending):
-        v, a, z, t0 = work[0, i], work[1, i], work[2, i], work[3, i]
-        sv, sz, st0, s = work[4, i], work[5, i], work[6, i], work[7, i]
-        drift, work[1, i], rt[i] = draw_trial(keys[i], v, z, t0, sv, sz, st0)
-        work[0, i], work[2, i], places[i] = drift * (a / (s * s)), a / s, i
+        drifts_vary |= work[4, i] > 0
+    if drifts_vary:  # apart, or vectors would work out a dear normal draw that no trial needs
+        _set_out(queue, pending, True)
+    else:
+        _set_out(queue, pending, False)
     for i in upto(pending):
         work[3, i] = draw_bound(keys[i], work[0, i], work[1, i])
     for i in upto(pending):
@@ -88,6 +92,16 @@ def draw_queue(queue: Queue, pending: int) -> None:
                 work[row, failed] = work[row, i]
             failed += np.uint64(work[4, i] < 0)
         pending, attempt = int(np.int64(failed)), attempt + 1
+
+
+@formula
+def _set_out(queue: Queue, count: int, drifts_vary: bool) -> None:
+    work = queue.work
+    for i in upto(count):
+        v, a, z, t0 = work[0, i], work[1, i], work[2, i], work[3, i]
+        sv, sz, st0, s = work[4, i] if drifts_vary else 0.0, work[5, i], work[6, i], work[7, i]
+        drift, work[1, i], queue.rt[i] = draw_trial(queue.keys[i], v, z, t0, sv, sz, st0)
+        work[0, i], work[2, i], queue.places[i] = drift * (a / (s * s)), a / s, i
 
 
 @formula

@@ -22,7 +22,7 @@ from socialddm.ddm.arguments import (
     seed_key,
 )
 from socialddm.ddm.responses import mean_rt
-from socialddm.ddm.sampling import draw_trial
+from socialddm.ddm.sampling import draw_trial, new_queue
 
 _DEADLINE = (lambda x: x > 0, "above 0")
 _CHOICE = pd.CategoricalDtype(BOUNDS)
@@ -51,7 +51,7 @@ def numbered_trials(
 ) -> pd.DataFrame:
     """Some of a seed's trials. Each depends on its number alone."""
     upper, rt = np.empty(len(trials), np.int8), np.empty(len(trials))
-    arrays.draws(np.uint64(key), trials.start, columns(p, rt.shape), upper, rt)
+    arrays.draws(np.uint64(key), trials.start, columns(p, rt.shape), new_queue(), upper, rt)
     return trial_table(upper, rt, deadline)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csc_array
 
 from socialddm.core.errors import InputError, several
 from socialddm.core.lanes import LANES
@@ -89,6 +90,19 @@ def simulate_fit(fit: Fit, *, game: Any = None, seed: int = 1) -> pd.DataFrame:
     return trials.drop(columns=[name for name in stale if name in trials]).assign(**new)
 
 
+class _Cells:
+    """Means over each combination of some codes. Rows are grouped once, for every simulation."""
+
+    def __init__(self, *codes: np.ndarray) -> None:
+        groups = pd.Series(codes[0]).groupby(list(codes))
+        self.index, rows = groups.size().index, np.arange(len(codes[0]))
+        self.members = csc_array((np.ones(len(rows)), (groups.ngroup(), rows)))
+
+    def means(self, values: np.ndarray, counts: np.ndarray) -> pd.DataFrame:
+        with np.errstate(invalid="ignore"):
+            return pd.DataFrame(self.members @ values / (self.members @ counts), self.index)
+
+
 class _Measures:
     """Turns a tape into two tables, with a column for each simulation. Only scored rows count."""
 
@@ -100,10 +114,11 @@ class _Measures:
         firsts = self.rows[np.unique(self.cell, return_index=True)[1]]
         self.labels = problem.trials[by].iloc[coded.source[firsts]].reset_index(drop=True)
         start = pd.Series(coded.trial).groupby(circles_of(coded)).transform("min").to_numpy()
-        self.trial = (coded.trial - start + 1)[self.rows]
-        self.who = {"people": coded.person[self.rows]}
+        self.cells = _Cells(self.cell)
+        self.trials = _Cells(self.cell, (coded.trial - start + 1)[self.rows])
+        self.who = {"people": _Cells(self.cell, coded.person[self.rows])}
         if "group" in problem.trials:
-            self.who["groups"] = coded.group[self.rows]
+            self.who["groups"] = _Cells(self.cell, coded.group[self.rows])
 
     def __call__(self, tape: Tape) -> Tally:
         choices, before = tape.choices[self.rows], tape.choices[self.rows - 1]
@@ -115,17 +130,17 @@ class _Measures:
         shares |= {"reward": (tape.rewards[self.rows], True), "rt": (tape.times[self.rows], True)}
         whole, courses = {}, {}
         for name, (values, counted) in shares.items():
-            frame = pd.DataFrame(np.where(counted, values, np.nan))
-            if frame.isna().all(axis=None):
+            known = counted & (values == values)
+            if not known.any():
                 continue
-            whole[name] = frame.groupby(self.cell).mean()
-            courses[name] = frame.groupby([self.cell, self.trial]).mean()
+            sums = np.where(known, values, 0.0).astype(float, copy=False), known.astype(float)
+            whole[name], courses[name] = self.cells.means(*sums), self.trials.means(*sums)
             if name == f"chose_{self.arms[0]}":
-                for who, codes in self.who.items():
-                    each = frame.groupby([self.cell, codes]).mean()
-                    whole[f"spread_of_{who}"] = each.groupby(level=0).std()
-            for percent in _QUANTILES if name == "rt" else ():
-                whole[f"rt_q{percent}"] = frame.groupby(self.cell).quantile(percent / 100)
+                for who, each in self.who.items():
+                    whole[f"spread_of_{who}"] = each.means(*sums).groupby(level=0).std()
+            if name == "rt":
+                times = pd.DataFrame(values).groupby(self.cell)
+                whole |= {f"rt_q{percent}": times.quantile(percent / 100) for percent in _QUANTILES}
         return (
             pd.concat(whole, names=["measure", "cell"]),
             pd.concat(courses, names=["measure", "cell", "trial"]),
