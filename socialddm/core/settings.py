@@ -64,6 +64,8 @@ def _explain(error: Any) -> str:
         return f"{where} is missing."
     if error["type"] == "value_error":
         message = str(error["ctx"]["error"])
+    elif error["type"] == "int_parsing_size":
+        message = "that number is too large."
     else:
         message = f"{error['msg']}, not {error['input']!r}."
     return f"{where}: {message}" if where else message

@@ -81,7 +81,14 @@ def _checked(
     conditions, units = [], 0
     expanded = variants(keys, overrides)
     for variant in expanded:
-        settings = _settings(kind_class, variant, folder)
+        try:
+            settings = _settings(kind_class, variant, folder)
+        except InputError as error:
+            # The first and last of a sweep differ in every swept key.
+            other = expanded[-1 if variant is expanded[0] else 0]
+            if _fault(kind_class, other, folder) == str(error):
+                raise
+            raise InputError(f"{error}\nThis is in the condition '{variant.label}'.") from None
         label = variant.label or name
         conditions.append(
             Condition(label, _values(variant, settings), settings, variant.name, units)
@@ -95,7 +102,7 @@ def _checked(
 def _settings(kind: type[Kind], variant: Variant, folder: Path) -> Kind:
     try:
         return kind.checked(variant.settings, folder)
-    except InputError as error:
+    except InputError:
         stray = _stray_key(kind, variant)
         if meant := get_close_matches(stray, _COMMON_KEYS, n=1, cutoff=0.8):
             raise unknown("key", stray, meant) from None
@@ -104,8 +111,15 @@ def _settings(kind: type[Kind], variant: Variant, folder: Path) -> Kind:
                 raise InputError(
                     f"Unknown key '{stray}'. Did you mean '{table}.{stray}'?"
                 ) from None
-        where = f"\nThis is in the condition '{variant.label}'." if variant.label else ""
-        raise InputError(f"{error}{where}") from None
+        raise
+
+
+def _fault(kind: type[Kind], variant: Variant, folder: Path) -> str | None:
+    try:
+        _settings(kind, variant, folder)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def _stray_key(kind: type[Kind], variant: Variant) -> str:

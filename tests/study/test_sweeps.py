@@ -96,6 +96,8 @@ def test_workers_change_nothing():
         ({"sweep": {"scale": []}}, "at least 1"),
         ({"sweep": {"scale": [1, 1.0]}}, "twice"),
         ({"sweep": {"scale": [1, "x"]}}, "condition 'scale=x'"),
+        ({"sweep": {"scale": ["x", 1]}}, "condition 'scale=x'"),
+        ({"sweep": {"scale": [1, 2]}, "runs": 1e30}, r"^runs: that number is too large\.$"),
         ({"sweep": ["scale"]}, "must be a table"),
         ({"sweep": {"players.3.shift": [1]}, "players": [{}]}, "players.3.shift: there is no item"),
         ({"sweep": {"scale.x": [1]}, "scale": 2}, "not a table"),
