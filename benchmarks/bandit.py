@@ -9,7 +9,7 @@ import mesa
 import networkx as nx
 import numpy as np
 from mesa.discrete_space import FixedAgent, Network
-from stopwatch import seconds
+from stopwatch import in_turn, seconds
 
 import socialddm
 from socialddm.bandit import GroupBandit
@@ -19,6 +19,7 @@ BASELINE = Path(__file__).parents[2] / "shared" / "baselines" / "numpy_group.py"
 AGENT = {"model": "td+choice_feedback", "initial_value": 0.5, "learning_rate": 0.9}
 AGENT |= {"inverse_temperature": 3.4, "choice_bias": 0.05}
 STEPS = 5 * 150  # in a group
+GROUPS, MESA_GROUPS = 20_000, 20
 
 
 class PlainAgent(FixedAgent):
@@ -62,14 +63,11 @@ class PlainGroup(mesa.Model):
         self.datacollector.collect(self)
 
 
-def mesa_time(model, parameters, groups=20):
-    def job():
-        mesa.batch_run(
-            model, parameters, iterations=groups, max_steps=150, data_collection_period=1,
-            display_progress=False,
-        )  # fmt: skip
-
-    return seconds(job, 3) / (groups * STEPS)
+def in_mesa(model, parameters):
+    mesa.batch_run(
+        model, parameters, iterations=MESA_GROUPS, max_steps=150, data_collection_period=1,
+        display_progress=False,
+    )  # fmt: skip
 
 
 def run(groups, **keys):
@@ -81,34 +79,31 @@ def show(label, time, **peers):
     print(f"{label:44}{time * 1e9:9.1f} ns an agent-step{ratios}")
 
 
-def main(groups=20_000):
-    peers = {"idiomatic Mesa": mesa_time(PlainGroup, {})}
+def main():
+    kind = run(1).conditions[0].kind
+    batches = np.array_split(np.arange(GROUPS), GROUPS // kind.batch_size)
+    jobs = {"idiomatic Mesa": (MESA_GROUPS, lambda: in_mesa(PlainGroup, {}))}
     if BASELINE.exists():
         numpy_group = runpy.run_path(str(BASELINE))["simulate"]
-        batches = groups // 2000  # its own batch size, at which it is fastest
-        time = seconds(lambda: [numpy_group(2000, seed) for seed in range(batches)])
-        peers["NumPy"] = time / (groups * STEPS)
-    for name, time in peers.items():
-        show(name, time)
+        seeds = range(GROUPS // 2000)  # its own batch size, at which it is fastest
+        jobs["NumPy"] = GROUPS, lambda: [numpy_group(2000, seed) for seed in seeds]
+    peers = list(jobs)
+    jobs |= {
+        "socialddm.run": (GROUPS, lambda: run(GROUPS)),
+        'record = "agents"': (GROUPS, lambda: run(GROUPS, record="agents")),
+        "Its simulation, without the measures": (
+            GROUPS,
+            lambda: [simulate(kind, batch) for batch in batches],
+        ),
+        "GroupBandit": (MESA_GROUPS, lambda: in_mesa(GroupBandit, AGENT)),
+    }
+    groups, work = zip(*jobs.values(), strict=True)
+    times = dict(zip(jobs, np.divide(in_turn(work, 20), groups) / STEPS, strict=True))
+    for label, time in times.items():
+        show(label, time, **{peer: times[peer] for peer in peers})
 
-    simulating = seconds(lambda: run(groups)) / (groups * STEPS)
-    show("socialddm.run", simulating, **peers)
-    show(
-        'record = "agents"',
-        seconds(lambda: run(groups, record="agents")) / (groups * STEPS),
-        **peers,
-    )
-    kind = run(1).conditions[0].kind
-    batches = np.array_split(np.arange(groups), groups // kind.batch_size)
-    alone = seconds(lambda: [simulate(kind, batch) for batch in batches])
-    show("Its simulation, without the measures", alone / (groups * STEPS), **peers)
-    show(
-        "The trial table, apart",
-        seconds(lambda: run(groups).trials, 2) / (groups * STEPS) - simulating,
-    )
-    show(
-        "GroupBandit", mesa_time(GroupBandit, AGENT), **{"idiomatic Mesa": peers["idiomatic Mesa"]}
-    )
+    with_table = seconds(lambda: run(GROUPS).trials, 3) / (GROUPS * STEPS)
+    show("The trial table, apart", with_table - times["socialddm.run"])
     for size in (1000, 10_000, 100_000):
         network = {"kind": "small-world", "size": size, "neighbours": 4}
         time = seconds(lambda network=network: run(1, network=network), 2)

@@ -4,7 +4,7 @@ import cssm
 import numpy as np
 from hddm_wfpt import wfpt
 from ssms.basic_simulators.simulator import simulator
-from stopwatch import seconds
+from stopwatch import in_turn
 
 from socialddm import ddm
 
@@ -14,7 +14,7 @@ NARROW = {"v": 2.0, "a": 1.0, "z": 0.5, "t0": 0.5, "sv": 0.5, "sz": 0.5, "st0": 
 
 
 def compare(label, n, ours, theirs, note=""):
-    mine, peer = seconds(ours) / n, seconds(theirs, 3) / n
+    mine, peer = (time / n for time in in_turn([ours, theirs]))
     print(f"{label:48} {mine * 1e9:6.0f} ns against {peer * 1e9:7.0f}: {peer / mine:5.1f}× {note}")
 
 

@@ -1,12 +1,13 @@
 """Two-parameter fits for each person, against cpm-toolbox with Numba and five starts."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from cpm.applications.reinforcement_learning import RLRW
 from cpm.optimisation import FminBound, minimise
-from stopwatch import seconds
+from stopwatch import in_turn
 
 import socialddm
 
@@ -48,7 +49,7 @@ def main():
         game = {"kind": "bernoulli", "means": [0.7, 0.3], "reverse_every": 50}
         keys = {"groups": people, "network": {"size": 1}, "game": game, "agents": [AGENT]}
         trials = socialddm.run(keys).trials
-        mine, peer = (seconds(lambda f=f, t=trials: f(t), 2) / people for f in (ours, theirs))
+        mine, peer = np.divide(in_turn([partial(f, trials) for f in (ours, theirs)], 3), people)
         lead = ours(trials) - theirs(trials)
         print(f"{people} people: {mine * 1e3:.2f} ms against {peer * 1e3:.1f}: {peer / mine:.0f}×")
         print(f"  0.01 lower: ours {(lead < -0.01).sum()}, theirs {(lead > 0.01).sum()}")

@@ -5,8 +5,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
+
+from stopwatch import in_turn
 
 import socialddm
 from socialddm.study.shipped import shipped
@@ -28,17 +29,6 @@ def command(*arguments: str, **environment: str) -> tuple[float, float, float]:
     return seconds, usage.ru_utime + usage.ru_stime, megabytes
 
 
-def fastest(jobs: list[Callable[[], object]], clock: Callable[[], float]) -> list[float]:
-    """The best of five times of each job, taken in turn."""
-    times: list[list[float]] = [[] for _ in jobs]
-    for _ in range(5):
-        for job, taken in zip(jobs, times, strict=True):
-            start = clock()
-            job()
-            taken.append(clock() - start)
-    return [min(taken) for taken in times]
-
-
 def memory() -> None:
     command("run", SCENARIO)  # compiles
     for groups, record in [(1_000_000, "agents"), (10_000, "trials"), (100_000, "trials")]:
@@ -58,9 +48,9 @@ def speed() -> None:
         for start in units[::size]:
             kind.simulate(units[start : start + size], "ensemble")
 
-    alone, whole = fastest([bare, partial(run, workers=1)], time.process_time)
+    alone, whole = in_turn([bare, partial(run, workers=1)])
     print(f"socialddm.run takes {whole / alone:.2f} times the CPU of its batches alone")
-    one, two = fastest([partial(run, workers=n) for n in (1, 2)], time.perf_counter)
+    one, two = in_turn([partial(run, workers=n) for n in (1, 2)], clock=time.perf_counter)
     print(f"Two cores are {one / two:.2f} times as fast as one ({one:.2f} s and {two:.2f} s)")
 
 
