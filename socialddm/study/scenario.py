@@ -86,7 +86,7 @@ def _checked(
         except InputError as error:
             # The first and last of a sweep differ in every swept key.
             other = expanded[-1 if variant is expanded[0] else 0]
-            if _fault(kind_class, other, folder) == str(error):
+            if other is variant or _fault(kind_class, other, folder) == str(error):
                 raise
             raise InputError(f"{error}\nThis is in the condition '{variant.label}'.") from None
         label = variant.label or name
