@@ -1,8 +1,9 @@
 """CPU time for the app to take a step and draw it, at the end of a run, where it is greatest."""
 
-import time
 from functools import partial
 from statistics import median
+
+from stopwatch import once
 
 from socialddm.app import bandit, diffusion, foraging
 from socialddm.app.drawing import picture
@@ -11,12 +12,7 @@ from socialddm.app.widgets import defaults
 
 def milliseconds(work) -> float:
     work()
-    times = []
-    for _ in range(7):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return 1000 * median(times)
+    return 1000 * median(once(work)[1] for _ in range(7))
 
 
 def redraw(page, subject) -> None:

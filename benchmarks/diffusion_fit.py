@@ -4,11 +4,11 @@ With --lapses, how contaminants move the default fit instead. That needs no peer
 """
 
 import sys
-from time import process_time
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
+from stopwatch import once
 
 import socialddm
 from socialddm import ddm
@@ -45,9 +45,7 @@ def theirs(trials):
 
 def timed(fit, trials):
     """The CPU time, and the exact log-likelihood of the estimates."""
-    start = process_time()
-    estimates = fit(trials)
-    seconds = process_time() - start
+    estimates, seconds = once(fit, trials)
     return seconds, ddm.logpdf(trials["rt"], trials["choice"], **estimates).sum()
 
 

@@ -1,12 +1,12 @@
 """Partial pooling against cpm-toolbox's empirical Bayes and separate fits, and as people grow."""
 
 import tracemalloc
-from time import process_time
 
 import numpy as np
 from cpm.applications.reinforcement_learning import RLRW
 from cpm.hierarchical import EmpiricalBayes
 from cpm.optimisation import FminBound, minimise
+from stopwatch import once
 
 import socialddm
 
@@ -54,24 +54,19 @@ def theirs(trials, iterations=10):
     return last[["alpha", "temperature"]].to_numpy()
 
 
-def timed(job, *arguments):
-    start = process_time()
-    return job(*arguments), process_time() - start
-
-
 def main():
     small = simulated(10)[0]
     ours(small), theirs(small, 1)  # both compile
     trials, truth = simulated(100)
     jobs = {"partial": ours, "separate": lambda t: ours(t, "none"), "cpm-toolbox": theirs}
     for name, job in jobs.items():
-        found, seconds = timed(job, trials)
+        found, seconds = once(job, trials)
         errors = ((found - truth) ** 2).mean(axis=0)
         print(f"{name:12} {seconds:6.2f} s, squared errors {errors.round(4)}", flush=True)
     for people in (1_000, 10_000):
         trials = simulated(people)[0]
         tracemalloc.start()
-        seconds, peak = timed(ours, trials)[1], tracemalloc.get_traced_memory()[1]
+        seconds, peak = once(ours, trials)[1], tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         print(f"{people:,} people: {seconds:.1f} s, {peak / 1e6:.0f} MB", flush=True)
 

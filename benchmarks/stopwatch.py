@@ -1,4 +1,4 @@
-"""How every benchmark takes a time."""
+"""How the benchmarks take times."""
 
 from time import process_time
 
@@ -18,5 +18,11 @@ def in_turn(jobs, rounds=5, clock=process_time):
 
 
 def seconds(job, repeats=5):
-    """The best CPU time of a job that has no peer."""
+    """The best CPU time of one job."""
     return in_turn([job], repeats)[0]
+
+
+def once(job, *arguments):
+    """The outcome of a single call, and its CPU time."""
+    start = process_time()
+    return job(*arguments), process_time() - start
